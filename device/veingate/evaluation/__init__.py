@@ -1,0 +1,1 @@
+"""Image sets, protocols, metrics and plots."""

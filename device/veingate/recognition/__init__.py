@@ -1,0 +1,1 @@
+"""Pixels to templates to scores. Knows no people, no store and no hardware."""

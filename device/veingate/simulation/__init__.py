@@ -1,0 +1,1 @@
+"""Rendered hands, simulated devices and scenarios."""

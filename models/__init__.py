@@ -1,0 +1,1 @@
+"""Networks, losses, training and export. A door never imports this package."""
