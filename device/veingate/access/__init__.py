@@ -1,0 +1,1 @@
+"""Who may enter, and the state machines of a door. No I/O: time is passed in."""

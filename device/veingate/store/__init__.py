@@ -1,0 +1,1 @@
+"""People, templates and the audit trail in SQLite."""

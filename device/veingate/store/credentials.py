@@ -1,0 +1,103 @@
+"""What opens the door: hands, kept encrypted, and codes, kept as keyed hashes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import msgpack
+
+from veingate.store.database import Database
+from veingate.store.keyring import Keyring
+from veingate.store.state import State
+
+
+class Hand(NamedTuple):
+    id: str
+    person_id: str
+    kind: str  # The describer that made its templates.
+    enrolled_at: float
+
+
+class Code(NamedTuple):
+    person_id: str
+    alone: bool  # False: it only says whose hand comes next.
+
+
+class Hands:
+    """A hand is never edited, so its id stands for its templates."""
+
+    _SELECT = "select id, person, kind, enrolled_at from hands"
+
+    def __init__(self, db: Database, state: State, keyring: Keyring) -> None:
+        self._db = db
+        self._state = state
+        self._keyring = keyring
+
+    def all(self) -> list[Hand]:
+        return [Hand(*row) for row in self._db.rows(self._SELECT)]
+
+    def of(self, person_id: str) -> list[Hand]:
+        return [Hand(*row) for row in self._db.rows(f"{self._SELECT} where person = ?", person_id)]
+
+    def counts(self) -> dict[str, int]:
+        """How many hands each person has, by person id."""
+        return dict(self._db.rows("select person, count(*) from hands group by person"))
+
+    def templates(self, hand: Hand) -> list[bytes]:
+        with self._db.read():
+            sealed = self._db.value("select sealed from hands where id = ?", hand.id)
+            packed = self._keyring.key.unseal(sealed or b"", _place(hand))
+            return msgpack.decode(packed, type=list[bytes])
+
+    def add(self, hand: Hand, templates: Sequence[bytes]) -> None:
+        with self._db.write():
+            self._db.execute(
+                "insert into hands (id, person, kind, enrolled_at, sealed) values (?, ?, ?, ?, ?)",
+                *hand,
+                self._keyring.key.seal(msgpack.encode(templates), _place(hand)),
+            )
+            self._state.next_generation()
+
+    def delete(self, hand_id: str) -> None:
+        with self._db.write():
+            self._db.execute("delete from hands where id = ?", hand_id)
+            self._state.next_generation()
+
+    def delete_all_of(self, person_id: str) -> None:
+        for hand in self.of(person_id):
+            self.delete(hand.id)
+
+
+class Codes:
+    def __init__(self, db: Database, keyring: Keyring) -> None:
+        self._db = db
+        self._keyring = keyring
+
+    def __len__(self) -> int:
+        return int(self._db.value("select count(*) from codes"))
+
+    def find(self, code: str) -> Code | None:
+        rows = self._db.rows("select person, alone from codes where digest = ?", self._hash(code))
+        return next(iter([Code(person, bool(alone)) for person, alone in rows]), None)
+
+    def of(self, person_id: str) -> list[Code]:
+        rows = self._db.rows("select alone from codes where person = ?", person_id)
+        return [Code(person_id, bool(alone)) for (alone,) in rows]
+
+    def counts(self) -> dict[str, int]:
+        """How many codes each person has, by person id."""
+        return dict(self._db.rows("select person, count(*) from codes group by person"))
+
+    def add(self, code: str, owner: Code) -> None:
+        with self._db.write():
+            self._db.execute("replace into codes values (?, ?, ?)", self._hash(code), *owner)
+
+    def delete_all_of(self, person_id: str) -> None:
+        self._db.execute("delete from codes where person = ?", person_id)
+
+    def _hash(self, code: str) -> bytes:
+        return self._keyring.key.digest("code", code.encode(errors="replace"))
+
+
+def _place(hand: Hand) -> str:
+    """Editing a row to hand the templates to somebody else makes them unreadable."""
+    return f"hand {hand.id} {hand.person_id} {hand.kind}"
