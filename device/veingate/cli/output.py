@@ -17,6 +17,11 @@ def report(result: Mapping[str, object], words: str, *, as_json: bool) -> None:
     click.echo(json.dumps(result, default=str) if as_json else _printable(words))
 
 
+def report_fields(result: Mapping[str, object], *, as_json: bool) -> None:
+    lines = [f"{name.replace('_', ' ').capitalize()}: {in_words(result[name])}" for name in result]
+    report(result, "\n".join(lines), as_json=as_json)
+
+
 def report_table(
     rows: Iterable[Mapping[str, object]], columns: Sequence[str], *, as_json: bool
 ) -> None:

@@ -32,7 +32,11 @@ def look_up(site: Site, typed: str) -> Claim | None:
             return None
         needs_hand = site.code_first and bool(store.hands.of(person.id))
         alone = found.alone and len(code) >= shortest_alone(site) and not needs_hand
-        return Claim(person, alone, min(1.0, len(store.codes) / 10 ** len(code)))
+        return Claim(person, alone, guess_chance(site, len(code)))
+
+
+def guess_chance(site: Site, length: int = SHORTEST) -> float:
+    return min(1.0, max(len(site.store.codes), 1) / 10.0**length)
 
 
 def shortest_alone(site: Site) -> int:

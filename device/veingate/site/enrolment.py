@@ -43,10 +43,14 @@ def enrol(members: Members, authorisation: Authorisation, samples: Sequence[Samp
         raise
 
 
+def check_sample_count(count: int) -> None:
+    if not 0 < count <= MOST_SAMPLES:
+        raise VeingateError(f"Give 1 to {MOST_SAMPLES} pictures of one hand, not {count}.")
+
+
 def check_consistent(members: Members, samples: Sequence[Sample]) -> None:
     """Every sample must be joined to the others by matches that two hands would rarely reach."""
-    if not 0 < len(samples) <= MOST_SAMPLES:
-        raise VeingateError(f"Give 1 to {MOST_SAMPLES} pictures of one hand.")
+    check_sample_count(len(samples))
     recognizer = members.recognizer
     kind = recognizer.bundle.kind
     _check_model(kind, samples)

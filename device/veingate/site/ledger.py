@@ -19,9 +19,11 @@ LEDGER_FILE = "ledger.jsonl"
 @contextmanager
 def taking_away(site: Site) -> Iterator[None]:
     """Like `site.write`, and then brings the ledger's copies up to date."""
+    nested = site.store.db.writing
     with site.write():
         yield
-    update_copies(site)
+    if not nested:  # A copy must never hold an act that may yet be rolled back.
+        update_copies(site)
 
 
 def note(site: Site, act: Act, person_id: str = "") -> None:
@@ -45,6 +47,8 @@ def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
                     continue
                 case "revoked" | "suspended" as ban if person.standing != "revoked":
                     person = replace(person, standing=ban, standing_since=tombstone.at)
+                case "left" if person.standing == "active":
+                    person = replace(person, standing="left", standing_since=tombstone.at)
                 case "hands_removed":
                     store.hands.delete_all_of(person.id)
                     person = replace(person, consent=None)

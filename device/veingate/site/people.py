@@ -35,6 +35,12 @@ def listing(site: Site, search: str = "", limit: int = -1, offset: int = 0) -> l
         ]
 
 
+def listed(site: Site, person: Person) -> Listed:
+    today, store = site.local(site.now().at).date(), site.store
+    hands, codes = store.hands.of(person.id), store.codes.of(person.id)
+    return Listed(person, state(person, today), len(hands), len(codes))
+
+
 def state(person: Person, today: date) -> str:
     return membership_refusal(person.standing, person.starts, person.until, today) or "active"
 

@@ -50,6 +50,10 @@ class Database:
             thread.connection, thread.inode = connection, inode
         return thread.connection
 
+    @property
+    def writing(self) -> bool:
+        return self._thread.writing
+
     def close(self) -> None:
         if self._thread.connection is not None:
             self._thread.connection.close()

@@ -14,7 +14,9 @@ from veingate.errors import VeingateError
 from veingate.store.database import Database
 from veingate.store.files import replacing
 
-Act = Literal["site_created", "suspended", "revoked", "erased", "hands_removed", "codes_removed"]
+Act = Literal[
+    "site_created", "left", "suspended", "revoked", "erased", "hands_removed", "codes_removed"
+]
 
 
 class Tombstone(Struct, frozen=True, omit_defaults=True):

@@ -81,6 +81,12 @@ class People:
                 msgspec.json.encode(person),
             )
 
+    def restamp(self, generation: int) -> None:
+        """Mark everybody as changed in `generation`, which becomes the present one."""
+        with self._db.write():
+            self._db.execute("update people set generation = ?", generation)
+            self._state.set("generation", generation)
+
     def note_entry(self, person: Person, at: float) -> None:
         """An entry changes nobody's rights, so the generation stays."""
         record = msgspec.json.encode(msgspec.structs.replace(person, last_entry_at=at))

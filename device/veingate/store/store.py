@@ -20,7 +20,7 @@ from veingate.store.state import State
 FORMAT_VERSION = 1  # The number of migrations.
 DATABASE = "veingate.db"
 KEY_FILE = "veingate.key"
-SET_ASIDE = "set-aside"  # Damaged stores, and stores as they were before a migration.
+SET_ASIDE = "set-aside"  # Stores that were damaged, migrated or replaced by a restore.
 
 
 class Store:
@@ -43,9 +43,7 @@ class Store:
         if self._version() < FORMAT_VERSION:
             with self.db.only_writer():
                 if (version := self._version()) < FORMAT_VERSION:
-                    copy = private_folder(self.folder / SET_ASIDE) / f"format-{version}.db"
-                    copy.unlink(missing_ok=True)
-                    self.db.copy_to(copy)
+                    self.set_copy_aside(f"format-{version}")
                     self._migrate()
         _ = self.keyring.key
 
@@ -72,6 +70,23 @@ class Store:
             with self.db.only_writer():
                 self._migrate()
         self.keyring.keep(key)
+
+    def continue_from(self, present: "Store") -> None:
+        """Take over a later store's audit trail, so that a restore cannot cover any tracks."""
+        with self.db.explaining_failures():
+            self.db.connection.execute("attach ? as present", (str(present.db.path),))
+            with self.db.only_writer(), self.db.connection as connection:
+                connection.execute("begin")  # "Immediate" would lock the attached store too.
+                for table in ("audit", "administrators"):
+                    self.db.execute(f"delete from main.{table}")
+                    self.db.execute(f"insert into main.{table} select * from present.{table}")
+                self.state.set("audit_ends", present.state.get("audit_ends", bytes) or b"")
+            self.db.connection.execute("detach present")
+
+    def set_copy_aside(self, name: str) -> None:
+        copy = private_folder(self.folder / SET_ASIDE) / f"{name}.db"
+        copy.unlink(missing_ok=True)
+        self.db.copy_to(copy)
 
     def adopt(self, draft: "Store", *, in_place: bool) -> None:
         """Become the draft, all at once. The caller is the only writer.

@@ -1,0 +1,51 @@
+"""veingate model"""
+
+from pathlib import Path
+
+import click
+
+from veingate.cli.options import administrator, json_option, pass_site
+from veingate.cli.output import report_fields, tell
+from veingate.recognition.bundle import shipped_path
+from veingate.site import models
+from veingate.site.site import Site
+
+
+@click.group("model")
+def command() -> None:
+    """Show or change the site's model bundle."""
+
+
+@command.command()
+@json_option
+@pass_site
+def show(site: Site, as_json: bool) -> None:
+    """Show the bundle that new enrolments use."""
+    _report(site, as_json)
+
+
+@command.command()
+@click.argument("path", type=Path)
+@json_option
+@pass_site
+def use(site: Site, path: Path, as_json: bool) -> None:
+    """Move to the bundle at PATH, or to the word `shipped`. Everybody stays enrolled."""
+    bundle = shipped_path(site.modality) if path == Path("shipped") else path
+    if models.use(site, bundle, by=administrator()):
+        tell(
+            "The door runs the older model as well until its hands are enrolled again. "
+            "See `veingate people list --enrol-again`."
+        )
+    _report(site, as_json)
+
+
+def _report(site: Site, as_json: bool) -> None:
+    bundle, hands = models.bundle(site), site.store.hands.all()
+    summary = {
+        "modality": bundle.modality,
+        "kind": bundle.kind,
+        "path": bundle.path,
+        "hands": len(hands),
+        "hands_on_older_models": sum(hand.kind != bundle.kind for hand in hands),
+    }
+    report_fields(summary, as_json=as_json)
