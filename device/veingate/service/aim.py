@@ -1,0 +1,110 @@
+"""Tells an installer, in plain words, how the camera sees a hand."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from veingate.arrays import Image
+from veingate.errors import ADVICE, VeingateError
+from veingate.recognition.recognizer import Recognizer
+from veingate.service.bench import Bench
+from veingate.service.client import DoorClient
+from veingate.service.eye import Eye, Glance
+from veingate.service.launch import check_complete, only_door
+from veingate.service.messages import View
+from veingate.service.pins import OUTPUTS_OF, Pins
+from veingate.service.protocol import State
+from veingate.service.reasons import explain
+from veingate.service.strobe import Shot, thumbnail
+from veingate.service.views import view_of
+from veingate.service.window import stored_flat_field
+from veingate.site.members import Members
+from veingate.site.site import Site
+
+GOOD = "good"
+CENTRED = 0.35
+SHARP = 1.2
+DIM, BRIGHT = 0.15, 0.8
+STRAY_LIGHT = 0.3
+
+
+def advice(view: View) -> dict[str, str]:
+    """For each thing that an installer can change, "good" or what to do about it."""
+    stray = GOOD
+    if view.stray_light > STRAY_LIGHT:
+        stray = f"{view.stray_light:.0%} of the light is not ours. Shade the reader."
+    if not view.present:
+        return {"hand": ADVICE["no_hand"], "stray_infrared": stray}
+    distances = {
+        "too_near": "Too near. Move the camera back from the hand.",
+        "too_far": "Too far. Move the camera towards the hand.",
+    }
+    return {
+        "hand": ADVICE[view.reason] if view.reason in ("tilted", "fingers_closed") else GOOD,
+        "distance": distances.get(view.reason or "", GOOD),
+        "centring": _centring(view),
+        "focus": _focus(view),
+        "exposure": _exposure(view),
+        "stray_infrared": stray,
+    }
+
+
+def _centring(view: View) -> str:
+    x, y = view.offset
+    if max(abs(x), abs(y)) <= CENTRED and view.reason != "off_centre":
+        return GOOD
+    side = ("left", "right")[x > 0] if abs(x) > abs(y) else ("top", "bottom")[y > 0]
+    return f"The hand is towards the {side} of the picture. Turn the camera that way."
+
+
+def _focus(view: View) -> str:
+    # The gate stops at its first objection, and may not have measured the sharpness.
+    soft = view.reason == "blurred" or (view.reason is None and view.sharpness < SHARP)
+    return "Blurred. Hold still, then turn the lens or change `lens_position`." if soft else GOOD
+
+
+def _exposure(view: View) -> str:
+    if view.reason == "too_bright" or (view.reason is None and view.level > BRIGHT):
+        return "Too bright. Lower `exposure_us` or the LED current."
+    if view.reason == "too_dark" or (view.reason is None and view.level < DIM):
+        return "Too dark. Raise `exposure_us`, or bring the LEDs nearer."
+    return GOOD
+
+
+def views_from_door(door: DoorClient) -> Iterator[View]:
+    with closing(door.follow(views=True)) as updates:
+        for update in updates:
+            if isinstance(update, View):
+                yield update
+            elif isinstance(update, State):
+                _raise_camera_fault({each.reason: each.remedy for each in update.troubles})
+
+
+def views_from_camera(site: Site, bench: Bench) -> Iterator[View]:
+    settings = site.settings
+    check_complete(settings, site.folder)
+    recognizer, flat_field = Members(site).recognizer, stored_flat_field(site)
+    with (
+        only_door(site.folder),
+        closing(Pins(bench.open_gpio(), settings.wiring, OUTPUTS_OF["capture"])) as leds,
+    ):
+        exposure_us = settings.camera.exposure_us
+        eye = Eye(
+            bench.open_camera, leds.set_all, exposure_us, bench.monotonic, recognizer, flat_field
+        )
+        with closing(eye.feed):
+            while True:
+                if glance := eye.step(bench.monotonic(), attentive=False):
+                    yield view_of(glance)
+                _raise_camera_fault(eye.feed.troubles)
+                bench.sleep(0.01)
+
+
+def view_of_picture(recognizer: Recognizer, picture: Image) -> View:
+    sighting, small = recognizer.look(picture), thumbnail(picture)
+    return view_of(Glance(Shot(picture, 0, small, 0 * small), sighting, sighting.reason, 0))
+
+
+def _raise_camera_fault(troubles: dict[str, str]) -> None:
+    for reason, detail in troubles.items():
+        if reason.startswith("camera_"):
+            raise VeingateError(detail or explain(reason))

@@ -1,0 +1,59 @@
+"""Capture's side of an enrolment: several placements, a fresh match, then all or nothing."""
+
+import cv2
+from msgspec import msgpack
+
+from veingate.access.enrol_flow import MOST_PLACEMENTS, PLACEMENTS, Placements
+from veingate.service.eye import Glance
+from veingate.service.messages import EnrolmentEnded, Placed, Task
+from veingate.service.strobe import Thumbnail
+from veingate.site import enrolment
+from veingate.site.authorisation import Authorisation
+from veingate.site.members import Members, Sample
+from veingate.store.files import StoreError
+
+# Thumbnails that differ by this share of their contrast show a hand that has moved.
+MOVED = 0.05
+
+
+class EnrolSession:
+    def __init__(self, task: Task) -> None:
+        self.placements = Placements()
+        self._task = task
+        self._authorisation = msgpack.decode(task.authorisation, type=Authorisation)
+        self._samples: list[Sample] = []
+        self._placed: Thumbnail | None = None
+
+    def offer(self, members: Members, glance: Glance, now: float) -> Placed | EnrolmentEnded | None:
+        """Take a usable frame, if it is a new placement."""
+        pose = glance.shot.answer - glance.shot.answer.mean()
+        pose /= max(cv2.norm(pose), 1e-6)  # A change of exposure is no movement.
+        moved = self._placed is not None and cv2.norm(pose, self._placed) >= MOVED
+        if not self.placements.take(moved, now):
+            return None
+        self._placed = pose
+        self._samples.append(members.describe(glance.shot.pixels, glance.sighting))
+        count = len(self._samples)
+        if count >= PLACEMENTS and self._matches_afresh(members):
+            return self._ended(self._save(members))
+        if count >= MOST_PLACEMENTS:
+            return self._ended("inconsistent_samples")
+        return Placed(self._task, count)
+
+    def _matches_afresh(self, members: Members) -> bool:
+        """Whether the last placement would open the door against the ones before."""
+        if members.site.modality == "thermal":  # There the code carries most of the threshold.
+            return True
+        kind = members.recognizer.bundle.kind
+        *earlier, last = (sample[kind] for sample in self._samples if kind in sample)
+        return any(members.recognizer.compare(last, each) >= members.threshold for each in earlier)
+
+    def _save(self, members: Members) -> str | None:
+        try:
+            enrolment.enrol(members, self._authorisation, self._samples)
+        except (enrolment.EnrolmentRefused, StoreError) as error:
+            return error.reason
+        return None
+
+    def _ended(self, reason: str | None) -> EnrolmentEnded:
+        return EnrolmentEnded(self._task, self._authorisation.name, reason)
