@@ -39,7 +39,6 @@ def command(site: Site, images: tuple[str, ...], picture: Path | None, as_json: 
 
 def _draw(recognizer: Recognizer, image: Path, picture: Path) -> None:
     frame = read_image(image)
-    sighting = recognizer.look(frame)
-    drawn = draw(frame, sighting, None if sighting.reason else recognizer.describe(sighting))
+    drawn = draw(frame, recognizer.look(frame))
     with replacing(picture) as file:
         file.write(cv2.imencode(picture.suffix, drawn)[1].tobytes())

@@ -87,7 +87,7 @@ def export(site: Site, file: Path, as_json: bool) -> None:
         if file.exists() and site.folder.samefile(file.parent) and file.suffix != ".csv":
             raise VeingateError(f"{file} is one of the site's own files. Choose another name.")
         with replacing(file) as output:
-            output.write(text.getvalue().encode())
+            output.write(text.getvalue().encode("utf-8-sig"))  # Or Excel garbles accents.
         report({"file": file, "people": len(rows)}, f"Wrote {file}.", as_json=as_json)
     elif as_json:
         fields = ["person", *map(str, header[1:])]

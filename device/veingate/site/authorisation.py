@@ -38,7 +38,7 @@ def authorise(
         )
     given = Consent(site.settings.consent_notice, site.now().at, guardian and clean_name(guardian))
     return Authorisation(
-        person.name if person else name, person and person.id, by, given, site.clock.now()
+        person.name if person else name, person.id if person else None, by, given, site.clock.now()
     )
 
 

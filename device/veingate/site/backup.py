@@ -41,7 +41,7 @@ def take(site: Site, path: Path, passphrase: str, *, by: str) -> bool:
     if path.exists() and not may_be_overwritten(path):
         raise VeingateError(f"{path} exists and is not a backup. Choose another name.")
     earlier = site.store.state.get(RECIPIENT, Recipient)
-    recipient = Recipient.knowing(passphrase, earlier and earlier.salt)
+    recipient = Recipient.knowing(passphrase, earlier.salt if earlier else None)
     _write(site, Taken(str(path.absolute()), site.now().at), recipient, by)
     return earlier not in (None, recipient)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from veingate.access.rights import membership_refusal
@@ -17,7 +18,7 @@ from veingate.store.people import Person
 TERMS = ("starts", "until", "groups", "doors", "administrator", "extra_time")
 
 
-class Listed(NamedTuple):
+class Listed(Struct, frozen=True, gc=False):
     person: Person
     state: str  # "active", or the reason why the person is not a member today.
     hands: int
@@ -30,7 +31,7 @@ def listing(site: Site, search: str = "", limit: int = -1, offset: int = 0) -> l
         today = site.local(site.now().at).date()
         hands, codes = store.hands.counts(), store.codes.counts()
         return [
-            Listed(person, state(person, today), hands.get(person.id, 0), codes.get(person.id, 0))
+            Listed(person, state(person, today), hands[person.id], codes[person.id])
             for person in store.people.search(search, limit, offset)
         ]
 

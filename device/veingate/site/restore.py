@@ -53,9 +53,9 @@ class Restoration:
             if self.present_is_sound:
                 self._carry_over()
             touched = self._bring_up_to_date(by)
-            self._write_settings()
             if self.people_replaced:
                 self.present.set_copy_aside("before-restore")
+            self._write_settings()
             self.present.adopt(self.draft.store, in_place=self.present_is_sound)
         self.present.db.empty_log()
         ledger.update_copies(replace(self.draft, store=self.present))
@@ -117,10 +117,11 @@ def prepare(
             raise VeingateError(f"{ledger_copy} is missing, or is not the ledger of this site.")
         private_folder(folder).chmod(0o700)
         with present.draft() as draft:
-            with draft.db.path.open("wb") as database:
+            with present.db.explaining_failures(), draft.db.path.open("wb") as database:
                 database.writelines(chunks)
             draft.start_from_copy(Key(manifest.key))
-            own = _edited_settings(folder)
+            sound = _is_sound(present)
+            own = _own_settings(folder, in_use=sound and len(present.people) > 0)
             theirs = parse_settings(manifest.settings, file / SETTINGS_FILE)
             ledgers = {*ledger.copies(folder, own or theirs), *ledger.copies(folder, theirs)}
             yield Restoration(
@@ -129,18 +130,18 @@ def prepare(
                 manifest,
                 Site(folder, own or theirs, draft, clock or SystemClock(), rehearsal),
                 present,
-                _is_sound(present),
+                sound,
                 own is not None,
                 [*ledgers, *filter(None, [ledger_copy])],
             )
 
 
-def _edited_settings(folder: Path) -> Settings | None:
-    """The folder's settings, unless there are none or they are as `init` left them."""
+def _own_settings(folder: Path, *, in_use: bool) -> Settings | None:
+    """The folder's settings, unless it has none or is a blank site as `init` left it."""
     if not (folder / SETTINGS_FILE).exists():
         return None
     settings = load_settings(folder)
-    return None if settings == Settings(timezone=settings.timezone) else settings
+    return settings if in_use or settings != Settings(timezone=settings.timezone) else None
 
 
 def _is_sound(store: Store) -> bool:

@@ -117,9 +117,10 @@ def apply(
 def export(site: Site) -> Iterator[list[object]]:
     """A header and one row a person, in the form that `read` takes. Never a code or a template."""
     yield ["name", "state", "starts", "until", "groups", "hands", "codes"]
-    for person, _, hands, code_count in people.listing(site):
-        groups = "; ".join(person.groups)
-        yield [person.name, person.standing, person.starts, person.until, groups, hands, code_count]
+    for listed in people.listing(site):
+        person = listed.person
+        terms = [person.starts, person.until, "; ".join(person.groups)]
+        yield [person.name, person.standing, *terms, listed.hands, listed.codes]
 
 
 def _read_row(number: int, cells: dict[str, str], date_order: DateOrder | None) -> Row:

@@ -106,7 +106,7 @@ class Site:
             now = self.remember_time()
             if not now.trusted:
                 details["untrusted_clock"] = round(self.clock.now())
-            self.store.audit.append(now.at, event, person and person.id, by, details)
+            self.store.audit.append(now.at, event, person.id if person else None, by, details)
             entered = event == "granted" and person and self.store.people.get(person.id)
             if entered and now.at - (entered.last_entry_at or 0) > DAY_S:
                 self.store.people.note_entry(entered, now.at)

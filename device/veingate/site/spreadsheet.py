@@ -63,7 +63,6 @@ def read_sheet(content: bytes, columns: Mapping[str, str], required: str) -> She
 
 
 def write_sheet(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
-    file.write("\ufeff")  # Without it, Excel garbles accents.
     csv.writer(file).writerows(map(_as_text, row) for row in rows)
 
 

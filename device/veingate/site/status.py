@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from veingate.access.clock_trust import DAY_S
+from veingate.access.presentation import TRIES
 from veingate.errors import VeingateError
-from veingate.site import backup, ledger
+from veingate.recognition.calibration import threshold
+from veingate.site import backup, ledger, models
 from veingate.site.site import Site
 from veingate.store.ledger import read_copy
 from veingate.store.people import Person
@@ -23,9 +25,8 @@ class Concern(NamedTuple):
     message: str
 
 
-def concerns(site: Site, *, tries: int = 1) -> list[Concern]:
-    """`tries` is how many frames the door searches in one presentation."""
-    return [*_clock(site), *_disk(site), *_backups(site), *_ledger(site), *_size(site, tries)]
+def concerns(site: Site) -> list[Concern]:
+    return [*_clock(site), *_disk(site), *_backups(site), *_ledger(site), *_size(site)]
 
 
 def should_enrol_again(site: Site) -> list[tuple[Person, str]]:
@@ -103,15 +104,12 @@ def _ledger(site: Site) -> Iterator[Concern]:
             )
 
 
-def _size(site: Site, tries: int) -> Iterator[Concern]:
+def _size(site: Site) -> Iterator[Concern]:
     hands = sum(site.store.hands.counts().values())
     if site.code_first or not hands:
         return
-    from veingate.recognition.calibration import threshold
-    from veingate.site import models
-
     trusted_to = models.bundle(site).calibration.trusted_to
-    if threshold(site.settings.door.false_accept, hands * tries) > trusted_to:
+    if threshold(site.settings.door.false_accept, hands * TRIES) > trusted_to:
         yield Concern(
             "too_many_hands_for_model",
             f"Picking one of {hands} hands at this false_accept needs scores beyond what the "

@@ -128,7 +128,7 @@ class AuditTrail:
             with self._db.write():
                 excess = len(self) - keep_at_most
                 oldest = "select id, at, mac from audit order by id limit ?"
-                gone = []
+                gone: list[tuple[int, bytes]] = []
                 for id_, at, mac in list(self._db.rows(oldest, _PRUNED_AT_ONCE)):
                     if len(gone) >= excess and at >= before:
                         break

@@ -1,5 +1,6 @@
 """What opens the door: hands, kept encrypted, and codes, kept as keyed hashes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,9 +39,9 @@ class Hands:
     def of(self, person_id: str) -> list[Hand]:
         return [Hand(*row) for row in self._db.rows(f"{self._SELECT} where person = ?", person_id)]
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> Counter[str]:
         """How many hands each person has, by person id."""
-        return dict(self._db.rows("select person, count(*) from hands group by person"))
+        return _counts(self._db, "hands")
 
     def templates(self, hand: Hand) -> list[bytes]:
         with self._db.read():
@@ -83,9 +84,9 @@ class Codes:
         rows = self._db.rows("select alone from codes where person = ?", person_id)
         return [Code(person_id, bool(alone)) for (alone,) in rows]
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> Counter[str]:
         """How many codes each person has, by person id."""
-        return dict(self._db.rows("select person, count(*) from codes group by person"))
+        return _counts(self._db, "codes")
 
     def add(self, code: str, owner: Code) -> None:
         with self._db.write():
@@ -96,6 +97,11 @@ class Codes:
 
     def _hash(self, code: str) -> bytes:
         return self._keyring.key.digest("code", code.encode(errors="replace"))
+
+
+def _counts(db: Database, table: str) -> Counter[str]:
+    # One string crosses into Python several times faster than ten thousand rows do.
+    return Counter((db.value(f"select group_concat(person, ' ') from {table}") or "").split())
 
 
 def _place(hand: Hand) -> str:

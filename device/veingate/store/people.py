@@ -46,7 +46,8 @@ class Group(Struct, frozen=True, omit_defaults=True):
 
 def name_key(name: str) -> str:
     """Names that differ only in letter case, spacing or how an accent was typed are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    storable = name.encode(errors="replace").decode()  # A terminal can send half a character.
+    return " ".join(unicodedata.normalize("NFKC", storable).casefold().split())
 
 
 class People:

@@ -79,7 +79,9 @@ class Store:
                 connection.execute("begin")  # "Immediate" would lock the attached store too.
                 for table in ("audit", "administrators"):
                     self.db.execute(f"delete from main.{table}")
-                    self.db.execute(f"insert into main.{table} select * from present.{table}")
+                    # "Or rollback" spares SQLite a second journal, which it keeps in memory.
+                    rows = f"select * from present.{table}"
+                    self.db.execute(f"insert or rollback into main.{table} {rows}")
                 self.state.set("audit_ends", present.state.get("audit_ends", bytes) or b"")
             self.db.connection.execute("detach present")
 

@@ -1,0 +1,2 @@
+from support.commands import veingate_fixture  # noqa: F401
+from support.sites import site_fixture  # noqa: F401

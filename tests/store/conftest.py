@@ -1,0 +1,1 @@
+from support.sites import site_fixture  # noqa: F401
