@@ -1,0 +1,1 @@
+"""Describes a crop as a map of small vectors, and matches such maps elastically."""

@@ -1,0 +1,67 @@
+"""The two halves of every recognizer, and which code serves which bundle."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol
+
+from veingate.arrays import Image
+from veingate.errors import VeingateError
+from veingate.recognition.bundle import Bundle
+from veingate.recognition.sighting import Sighting
+
+
+class Finder(Protocol):
+    """One for each modality: from a frame to a crop."""
+
+    def look(self, frame: Image) -> Sighting: ...
+
+
+class Index(Protocol):
+    """The enrolled hands, arranged for searching. Scores are calibrated for a whole hand."""
+
+    def add(self, label: str, samples: Sequence[bytes]) -> None:
+        """The label is new."""
+
+    def remove(self, label: str) -> None: ...
+
+    def score(self, label: str, probe: bytes) -> float: ...
+
+    def nearest(self, probe: bytes) -> dict[str, float]:
+        """The scores of a few labels, the best among them. The index is not empty."""
+
+
+class Matcher(Protocol):
+    """One for each method: from a crop to features, and from features to a score."""
+
+    @property
+    def feature_bytes(self) -> int: ...
+
+    def describe(self, sighting: Sighting) -> bytes: ...
+
+    def evidence(self, one: bytes, other: bytes) -> float:
+        """Symmetric, and higher for more alike. The bundle's calibration makes it a score."""
+
+    def index(self) -> Index: ...
+
+
+# Each class takes the bundle, a thread count and a precision.
+_FINDERS = {"palm": "palm.finder.PalmFinder"}
+_MATCHERS = {"dense": "dense.matcher.DenseMatcher"}
+
+
+def finder_for(bundle: Bundle, threads: int, precision: str | None) -> Finder:
+    finder: Finder = _named(_FINDERS, bundle.modality, bundle)(bundle, threads, precision)
+    return finder
+
+
+def matcher_for(bundle: Bundle, threads: int, precision: str | None) -> Matcher:
+    matcher: Matcher = _named(_MATCHERS, bundle.manifest.method, bundle)(bundle, threads, precision)
+    return matcher
+
+
+def _named(classes: dict[str, str], key: str, bundle: Bundle) -> type:
+    if key not in classes:
+        raise VeingateError(f"{bundle.path} needs {key!r}, which this veingate lacks. Upgrade it.")
+    module, _, name = classes[key].rpartition(".")
+    found: type = getattr(import_module(f"veingate.recognition.{module}"), name)
+    return found

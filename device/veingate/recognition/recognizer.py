@@ -1,0 +1,87 @@
+"""The library's front door: pictures to templates to scores."""
+
+import os
+
+from veingate.errors import Rejected, VeingateError
+from veingate.recognition.bundle import Bundle, shipped_path
+from veingate.recognition.cropped import CroppedFinder
+from veingate.recognition.gallery import Gallery
+from veingate.recognition.images import Picture, grey
+from veingate.recognition.methods import Finder, finder_for, matcher_for
+from veingate.recognition.sighting import Sighting
+from veingate.recognition.template import Template
+
+
+class Recognizer:
+    """Runs one model bundle: the shipped one for `modality`, or the folder `model`.
+
+    `cropped` says that the pictures are regions of interest already. `precision` is "int8" or
+    "float32" for every network; templates work under either.
+    """
+
+    def __init__(
+        self,
+        modality: str = "palm",
+        *,
+        cropped: bool = False,
+        model: str | os.PathLike[str] | None = None,
+        threads: int = 1,
+        precision: str | None = None,
+    ) -> None:
+        shipped = shipped_path(modality)
+        self.bundle = Bundle.open(shipped if model is None else model)
+        if self.bundle.modality != modality:
+            raise VeingateError(f"{model} is a {self.bundle.modality} model, not a {modality} one.")
+        if not isinstance(threads, int) or threads < 1:
+            raise VeingateError(f"threads must be a whole number from 1 up, not {threads!r}.")
+        self._kind = self.bundle.kind
+        self._finder: Finder = (
+            CroppedFinder(self.bundle.manifest.crop.shape)
+            if cropped
+            else finder_for(self.bundle, threads, precision)
+        )
+        self._matcher = matcher_for(self.bundle, threads, precision)
+
+    def extract(self, image: Picture) -> Template:
+        """Raises `Rejected` when the picture shows no usable hand."""
+        return self.describe(self.look(image))
+
+    def look(self, image: Picture) -> Sighting:
+        """The first half of `extract`: locate, crop and judge."""
+        return self._finder.look(grey(image))
+
+    def describe(self, sighting: Sighting) -> Template:
+        """The second half of `extract`."""
+        if sighting.reason is not None:
+            raise Rejected(sighting.reason)
+        return Template(self._kind, self._matcher.describe(sighting))
+
+    def compare(self, template: Template, other: Template) -> float:
+        """A symmetric score s: at most about one stranger's sample in 10^s would do as well."""
+        return self.bundle.calibration.score(self.evidence(template, other))
+
+    def evidence(self, template: Template, other: Template) -> float:
+        """The matcher's own measure, which calibration turns into a score."""
+        return self._matcher.evidence(self._features(template), self._features(other))
+
+    def gallery(self, false_accept: float = 1e-4, tries: int = 1) -> Gallery:
+        """`false_accept` is the chance that a stranger gets a match in `tries` searches."""
+        return Gallery(self._matcher.index(), self._features, false_accept, tries)
+
+    def load(self, stored: bytes) -> Template:
+        """The reverse of `bytes(template)`."""
+        template = Template.parse(stored)
+        self._features(template)
+        return template
+
+    def _features(self, template: Template) -> bytes:
+        if not isinstance(template, Template):
+            raise VeingateError(f"Expected a template, not {type(template).__name__}.")
+        if template.kind != self._kind:
+            raise VeingateError(
+                f"The template comes from another model bundle ({template.kind}) than "
+                f"{self.bundle.path} ({self._kind}). Use that bundle, or enrol the hand again."
+            )
+        if len(template.features) != self._matcher.feature_bytes:
+            raise VeingateError("The template has the wrong length. Enrol the hand again.")
+        return template.features

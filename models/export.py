@@ -1,0 +1,70 @@
+"""From a trained network to the ONNX files of a bundle."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import onnx
+import torch
+from torch import nn
+
+from veingate.arrays import Floats
+from veingate.recognition import network  # noqa: F401  Turns onnxruntime's telemetry off first.
+
+# isort: split
+from onnxruntime import quantization
+
+_INPUT = "input"
+
+
+def to_onnx(model: nn.Module, example: Floats) -> bytes:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        program = torch.onnx.export(
+            model.eval().to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+            (torch.from_numpy(example),),
+            input_names=[_INPUT],
+            opset_version=18,
+            verbose=False,
+        )
+    assert program is not None
+    proto = program.model_proto
+    graph = proto.graph
+    for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
+        del part.metadata_props[:]  # Stack traces, which name the folders of whoever trained.
+    return bytes(proto.SerializeToString())
+
+
+def to_int8(model: bytes, examples: Iterable[Floats]) -> bytes:
+    """Weights keep to 7 bits, since x86 without VNNI overflows on 8 and gives other templates."""
+    feeds = ({_INPUT: example} for example in examples)
+
+    class Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
+        def get_next(self) -> dict[str, Floats] | None:
+            return next(feeds, None)
+
+    with tempfile.TemporaryDirectory() as folder:
+        target = Path(folder) / "int8.onnx"
+        quantization.quantize_static(
+            onnx.load_from_string(model),
+            target,
+            Reader(),
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options={"CalibMovingAverage": True},
+        )
+        return target.read_bytes()
+
+
+def int8_product(zero: int) -> bytes:
+    """A batched integer matrix product, which NumPy lacks a fast one of."""
+    text = f"""
+        <ir_version: 8, opset_import: ["": 18]>
+        product (uint8[batch, m, k] a, int8[batch, k, n] b) => (int32[batch, m, n] c)
+        <uint8 zero = {{{zero}}}> {{ c = MatMulInteger(a, b, zero) }}
+    """
+    return bytes(onnx.parser.parse_model(text).SerializeToString())
