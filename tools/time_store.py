@@ -19,7 +19,7 @@ from veingate.store.credentials import Hand
 from veingate.store.keys import new_id
 
 BY = "admin-01"
-TEMPLATE_BYTES = 8200  # The store never looks inside a template, so random bytes serve.
+TEMPLATE_BYTES = 12_400  # The store never looks inside a template, so random bytes serve.
 
 
 def fill(site: Site, people_count: int, entries: int) -> list[str]:

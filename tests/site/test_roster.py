@@ -133,7 +133,7 @@ def test_an_export_imports_elsewhere_with_bans_intact_and_formulas_as_text(site,
 
 
 @seeded
-@given(st.text("=+-@'\",; |aé", min_size=1).filter(str.strip).map(clean_name))
+@given(st.text("=+-@'\",; |aé", max_size=20).map(lambda text: clean_name(f"{text}1")))
 def test_any_name_survives_a_round_trip(name):
     exported = as_csv([["name", "state"], [name, "active"]])
     assert list(csv.reader(exported.splitlines()))[1][0][0] not in "=+-@"

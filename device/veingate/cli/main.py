@@ -1,5 +1,6 @@
 """The `veingate` command. A command's module is imported only when it runs."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -93,4 +94,6 @@ def run_against(site: "Site", arguments: Sequence[str]) -> int:
 
 def main() -> None:
     os.umask(0o077)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop an ASCII console.
     sys.exit(run(sys.argv[1:]))

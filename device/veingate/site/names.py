@@ -16,4 +16,6 @@ def clean_name(text: str) -> str:
         raise VeingateError(f"A name needs 1 to {LONGEST_NAME} characters; this has {len(name)}.")
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in _DIRECTION_OVERRIDES for c in name):
         raise VeingateError(f"The name {name!r} holds a control character. Type it again.")
+    if not any(map(str.isalnum, name)):
+        raise VeingateError(f"The name {name!r} has no letter or digit. Give a real one.")
     return name
