@@ -21,10 +21,10 @@ STATES = {
 }
 # These play once.
 CUES = {
-    "granted": Pattern("..##########", "######"),
+    "granted": Pattern("....########", "######"),
     "denied": Pattern("#.#.#.#.#.#.", "#.#.#."),
     "try_again": Pattern("..##..##", "#.#"),
-    "next": Pattern("..#", "#"),
+    "next": Pattern("..#..", "#"),
     "enrolled": Pattern("..####..####..####", "#.#.######"),
     "unavailable": Pattern("............", "####..####"),
 }

@@ -66,7 +66,7 @@ class Capture:
             self._store_troubles = {reason: str(error)}
             self._pins.set_all(False)
             self._close_eye()
-        troubles = self._store_troubles or (self.eye.troubles if self.eye else {})
+        troubles = self.eye.troubles | self._window.troubles if self.eye else self._store_troubles
         if due or troubles != self._reported:
             self._reported = troubles
             self._door.send(messages.CaptureStatus(troubles))
@@ -88,7 +88,6 @@ class Capture:
             self._members = Members(self._site, tries=TRIES)
         self._members.refresh()
         self.eye = self.eye or self._new_eye(self._members.recognizer, self._window.load())
-        self._store_troubles = {}
 
     def _obey(self, orders: messages.Orders) -> None:
         task, self._watched = orders.task, orders.watched

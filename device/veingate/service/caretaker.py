@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from veingate.access.presentation import TRIES
 from veingate.errors import VeingateError
 from veingate.service.clerk import Clerk
 from veingate.site import status, upkeep
@@ -80,7 +79,7 @@ class Caretaker:
                 self._found("upkeep", {})
             except (VeingateError, OSError) as error:
                 self._found("upkeep", {"upkeep_failed": str(error)})
-        concerns = dict(status.concerns(site, tries=TRIES))
+        concerns = dict(status.concerns(site))
         if site.rehearsal:  # A copy is never backed up.
             concerns = {k: v for k, v in concerns.items() if "backup" not in k}
         self._found("concerns", concerns)

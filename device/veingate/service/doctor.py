@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from veingate.access.presentation import TRIES
 from veingate.errors import VeingateError
 from veingate.hardware.keypad import UsbKeypad
 from veingate.service import exposure
@@ -64,7 +63,7 @@ def _site(folder: Path) -> Iterator[Check]:
             site.store.db.check()
             site.remember_time()
             hands = len(Members(site))
-            concerns, modality = status.concerns(site, tries=TRIES), site.modality
+            concerns, modality = status.concerns(site), site.modality
     except VeingateError as error:
         yield Check("store", str(error))
         return

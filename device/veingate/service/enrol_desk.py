@@ -28,7 +28,8 @@ class EnrolDesk:
     @property
     def progress(self) -> Enrolment | None:
         placements = self.flow.placements
-        return self.task and Enrolment(self._name, placements, max(PLACEMENTS, placements + 1))
+        needed = max(PLACEMENTS, placements + 1)
+        return Enrolment(self._name, placements, needed) if self.task else None
 
     def press(self, now: float) -> None:
         refusal = self.start(now)

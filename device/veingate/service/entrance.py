@@ -42,7 +42,7 @@ class Entrance:
 
     def type_code(self, code: str, now: float) -> None:
         limiter, self.claim = self._limits.codes, None
-        if refusal := self._closed() or (limiter.paused and "too_many_attempts"):
+        if refusal := self._closed() or ("too_many_attempts" if limiter.paused else None):
             self._journal.record("denied", reason=refusal, method="code")
         elif (claim := codes.look_up(self._site, code)) is None:
             limiter.fail(now)

@@ -36,7 +36,7 @@ class Eye:
         flat_field: FlatField,
     ) -> None:
         self.recognizer = recognizer
-        self.flat_field = flat_field
+        self._flat_field = flat_field
         self.feed = Feed(open_camera)
         self.next_at = float("-inf")
         lit = recognizer.bundle.modality != "thermal"
@@ -47,12 +47,7 @@ class Eye:
 
     @property
     def troubles(self) -> dict[str, str]:
-        troubles = dict(self.feed.troubles)
-        if self._lighting.fault and not troubles:
-            troubles[self._lighting.fault] = ""
-        if self.flat_field.dirty:
-            troubles["dirty_window"] = ""
-        return troubles
+        return self.feed.troubles or ({self._lighting.fault: ""} if self._lighting.fault else {})
 
     def step(self, now: float, *, attentive: bool) -> Glance | None:
         """Unless `attentive`, shots are few and a hand that stays still is not located again."""
@@ -84,6 +79,6 @@ class Eye:
             still = cv2.norm(before, shot.answer, cv2.NORM_INF) < STILL_LEVEL
             if still and not (attentive and sighting.present):
                 return sighting
-        sighting = self.recognizer.look(self.flat_field.correct(shot.pixels))
+        sighting = self.recognizer.look(self._flat_field.correct(shot.pixels))
         self._looked = shot.answer, sighting
         return sighting

@@ -57,7 +57,7 @@ class Journal:
         method: str | None = None,
         detail: str | None = None,
     ) -> None:
-        self.tell(event, person and person.name, reason=reason, by=by, detail=detail)
+        self.tell(event, person.name if person else None, reason=reason, by=by, detail=detail)
         happened_at = self._monotonic()
 
         def write() -> None:

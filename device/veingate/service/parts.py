@@ -63,7 +63,7 @@ def run_door(launch: Launch, gpio: Gpio, steps: Iterator[float]) -> None:
         for now in steps:
             door.step(now)
             printer.step(now)
-            select.select([lock, capture, server], [], [], POLL_SECONDS)
+            select.select([lock.fileno(), capture.fileno(), server.fileno()], [], [], POLL_SECONDS)
 
 
 def run_capture(launch: Launch, gpio: Gpio, steps: Iterator[float]) -> None:

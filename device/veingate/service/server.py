@@ -55,8 +55,9 @@ class Server:
         self, state: Callable[[], State], obey: Callable[[Command], str | None], now: float
     ) -> None:
         for key, _ in self._selector.select(0):
-            client = key.data or self._accept(now)
-            request = self._read(client) if client else None
+            if (client := key.data or self._accept(now)) is None:
+                continue
+            request = self._read(client)
             if isinstance(request, protocol.Subscribe):
                 client.subscription = request
                 self._send(client, state())

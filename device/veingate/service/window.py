@@ -22,6 +22,7 @@ def stored_flat_field(site: Site) -> FlatField:
 
 class Window:
     def __init__(self, site: Site, *, background: bool) -> None:
+        self.troubles: dict[str, str] = {}
         self._site = site
         self._clerk = Clerk(background=background)
         self._flat_field = FlatField()
@@ -30,6 +31,7 @@ class Window:
 
     def load(self) -> FlatField:
         self._flat_field = stored_flat_field(self._site)
+        self._inspect()
         return self._flat_field
 
     def new_hand(self) -> None:
@@ -41,6 +43,7 @@ class Window:
             return
         self._wants_lesson = False
         self._flat_field.learn(glance.shot.pixels, glance.sighting)
+        self._inspect()
         self._learnt += 1
         if self._learnt % SAVE_EVERY == 0 and not self._clerk.troubles:
             self._clerk.submit(partial(self._site.store.state.set, _NAME, bytes(self._flat_field)))
@@ -50,3 +53,6 @@ class Window:
 
     def close(self) -> None:
         self._clerk.close()
+
+    def _inspect(self) -> None:
+        self.troubles = {"dirty_window": ""} if self._flat_field.dirty else {}

@@ -1,5 +1,7 @@
 """Reads a scenario: JSON Lines, one step a line."""
 
+import io
+import json
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -41,6 +43,8 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError('"on" goes with "input" and "fault", and with nothing else')
         if False in (self.restart, self.end):
             raise ValueError('"restart" and "end" can only be true')
+        if self.clock is not UNSET and not 1970 <= self.clock.year <= 2999:
+            raise ValueError("the year must be from 1970 to 2999")
 
     @property
     def pictures(self) -> list[str]:
@@ -50,15 +54,16 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
 def read_scenario(path: Path) -> list[Step]:
     """The steps in order of time. Steps with the same time keep the file's order."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(LARGEST_BYTES + 1)
+        with path.open("rb") as file:
+            content = file.read(LARGEST_BYTES + 1)
+        if len(content) > LARGEST_BYTES:
+            raise VeingateError(f"{path} is over {LARGEST_BYTES >> 20} MB. Split the scenario.")
+        text = content.decode(json.detect_encoding(content))
     except OSError as error:
         raise VeingateError(f"Cannot read the scenario {path}: {error.strerror}.") from error
     except UnicodeError as error:
         raise VeingateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    if len(text) > LARGEST_BYTES:
-        raise VeingateError(f"{path} is over {LARGEST_BYTES >> 20} MB. Split the scenario.")
-    lines = enumerate(text.split("\n"), start=1)
+    lines = enumerate(io.StringIO(text, newline=None), start=1)
     steps = [_step(line, path, number) for number, line in lines if line.strip()]
     if not steps:
         raise VeingateError(f'{path} has no steps. Write one a line: {{"at": 1, "show": "a.jpg"}}')

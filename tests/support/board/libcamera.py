@@ -1,0 +1,4 @@
+class ColorSpace:
+    @staticmethod
+    def Sycc():
+        return "full range"

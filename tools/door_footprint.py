@@ -1,0 +1,93 @@
+"""Starts `veingate run` on a large site, and reports its start-up time, memory and idle CPU.
+
+The processes and drivers are the real ones. The tests' stand-ins replace the GPIO and camera
+libraries, and the time they take to make frames counts against the door.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from veingate.simulation.hands import synthetic_templates
+from veingate.site import people
+from veingate.site.creation import create_site
+from veingate.site.members import Members
+from veingate.store.credentials import Hand
+from veingate.store.keys import new_id
+
+STAND_INS = Path(__file__).parents[1] / "tests/support/board"
+SETTINGS = """
+camera = {driver = "picamera2"}
+wiring = {gpio="RPi.GPIO", relay=17, relay_active="high", lock="fail_secure_strike", led_850=22}
+"""
+SETTLE_SECONDS = 3
+
+
+def fill_site(folder: Path, hands: int) -> None:
+    with closing(create_site(folder, by="tool")) as site, site.write():
+        recognizer = Members(site).recognizer
+        for number, templates in enumerate(synthetic_templates(recognizer, hands, seed=0)):
+            person = people.add(site, f"member-{number:04}", by="tool")
+            hand = Hand(new_id(), person.id, site.model_kind, site.now().at)
+            site.store.hands.add(hand, [bytes(template) for template in templates])
+    (folder / "veingate.toml").write_text(SETTINGS)
+
+
+def processes(supervisor: int) -> dict[str, Path]:
+    children = Path(f"/proc/{supervisor}/task/{supervisor}/children").read_text().split()
+    parts = [Path("/proc", child) for child in children]
+    named = {(part / "cmdline").read_text().split("\0")[-2]: part for part in parts}
+    return {"supervisor": Path(f"/proc/{supervisor}"), **named}
+
+
+def cpu_seconds(process: Path) -> float:
+    user, system = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_mb(process: Path) -> float:
+    return int((process / "status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+def measure(folder: Path, seconds: float) -> None:
+    command = [str(Path(sys.executable).with_name("veingate")), "run", "--json", "--site"]
+    environment = os.environ | {"FAKE_BOARD": str(folder), "PYTHONPATH": str(STAND_INS)}
+    started = time.monotonic()
+    with subprocess.Popen(
+        [*command, folder / "site"], env=environment, stdout=subprocess.PIPE, text=True
+    ) as door:
+        try:
+            next(line for line in door.stdout or () if '"ready"' in line)
+            print(f"ready after {time.monotonic() - started:.2f} s")
+            parts = processes(door.pid)
+            print(f"CPU until then {sum(map(cpu_seconds, parts.values())):.2f} s")
+            time.sleep(SETTLE_SECONDS)
+            before = {name: cpu_seconds(part) for name, part in parts.items()}
+            time.sleep(seconds)
+            rows = {
+                n: (peak_mb(p), (cpu_seconds(p) - before[n]) / seconds) for n, p in parts.items()
+            }
+        finally:
+            door.terminate()
+    rows["together"] = sum(mb for mb, _ in rows.values()), sum(cpu for _, cpu in rows.values())
+    for name, (megabytes, cpu) in rows.items():
+        print(f"{name:11} peak {megabytes:4.0f} MB   idle {cpu:5.1%} of a core")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hands", type=int, default=1000)
+    parser.add_argument("--seconds", type=float, default=20)
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        fill_site(Path(folder, "site"), arguments.hands)
+        measure(Path(folder), arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()
