@@ -48,6 +48,14 @@ def test_an_erased_persons_entries_stay_without_a_name_and_their_id_is_not_reuse
     assert (granted["person"], granted["person_id"]) == (None, person.id)
 
 
+def test_erasure_reaches_the_name_under_which_somebody_once_acted(site):
+    people.add(site, "newcomer-01", by=ADMIN, administrator=True)
+    site.record("enrolment_authorised", by="newcomer-01")
+    people.rename(site, "newcomer-01", "member-01", by=ADMIN)
+    privacy.erase(site, "member-01", by=ADMIN)
+    assert not files_holding(site.folder, b"newcomer-01")
+
+
 def test_erasure_lists_the_backups_that_hold_the_person(site, tmp_path):
     backup.take(site, tmp_path / "before", PASSPHRASE, by=ADMIN)
     site.clock.at += 60

@@ -34,6 +34,12 @@ def test_a_mistake_names_the_file_and_the_key(tmp_path, old, new, message):
     assert SETTINGS_FILE in str(raised.value)
 
 
+def test_init_does_not_take_over_a_shared_folder(tmp_path):
+    tmp_path.chmod(0o1777)
+    with pytest.raises(VeingateError, match="shared"):
+        make_site(tmp_path)
+
+
 def test_init_keeps_settings_that_are_there_and_never_replaces_a_store(tmp_path):
     (tmp_path / SETTINGS_FILE).write_text('name = "workshop"')
     assert make_site(tmp_path).settings.name == "workshop"

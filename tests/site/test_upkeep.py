@@ -74,6 +74,15 @@ def test_backups_follow_their_schedule_once_there_is_a_passphrase(site, tmp_path
     assert concerns(site) == ["backup_overdue"]
 
 
+def test_what_a_killed_backup_left_behind_expires_too(site, tmp_path):
+    backup.take(site, tmp_path / "first", PASSPHRASE, by=ADMIN)
+    unrecorded = upkeep.run(site).backup_taken
+    site.store.state.delete(backup.TAKEN)
+    unrecorded.with_name(f".{unrecorded.name}.partial").touch()
+    newest = after(site, 40).backup_taken
+    assert list(newest.parent.iterdir()) == [newest]
+
+
 def test_a_missing_mirror_stops_no_revocation_and_catches_up(site, tmp_path):
     edit_settings(site, '# ledger_mirror = "/mnt/usb', f'ledger_mirror = "{tmp_path}/usb')
     people.add(site, "member-01", by=ADMIN)

@@ -1,5 +1,7 @@
 """Taking backups, by hand and on a schedule, while the door runs."""
 
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -55,9 +57,8 @@ def take_if_due(site: Site) -> Path | None:
         or 0 <= now - latest < site.settings.backup.every_days * DAY_S
     ):
         return None
-    folder = site.folder / site.settings.backup.folder
-    path = folder / f"{site.id}-{site.local(now):%Y%m%d-%H%M%S}.backup"
-    _write(site, Taken(str(path.absolute()), now, scheduled=True), recipient, None)
+    path = _folder(site) / site.local(now).strftime(_name_format(site))
+    _write(site, Taken(str(path), now, scheduled=True), recipient, None)
     return path
 
 
@@ -78,7 +79,13 @@ def delete_expired(site: Site) -> int:
 
 def taken(site: Site) -> list[Taken]:
     """The backups that may still exist, oldest first."""
-    return site.store.state.get(TAKEN, list[Taken]) or []
+    known = {backup.path: backup for backup in site.store.state.get(TAKEN, list[Taken]) or []}
+    # A killed backup, or a restore, can leave scheduled files that the store has not heard of.
+    for path in _folder(site).glob(f"{site.id}-*"):
+        with suppress(ValueError):
+            at = datetime.strptime(path.name, _name_format(site)).timestamp()
+            known.setdefault(str(path), Taken(str(path), at, scheduled=True))
+    return sorted(known.values(), key=lambda backup: backup.at)
 
 
 def taken_since(site: Site, at: float) -> list[Taken]:
@@ -90,6 +97,14 @@ def kept_until(site: Site, backup: Taken) -> float | None:
     return backup.at + site.settings.retention.backup_days * DAY_S if backup.scheduled else None
 
 
+def _folder(site: Site) -> Path:
+    return (site.folder / site.settings.backup.folder).absolute()
+
+
+def _name_format(site: Site) -> str:
+    return f"{site.id}-%Y%m%dT%H%M%S%z.backup"
+
+
 def _write(site: Site, backup: Taken, recipient: Recipient, by: str | None) -> None:
     store, path = site.store, Path(backup.path)
     try:
@@ -99,7 +114,8 @@ def _write(site: Site, backup: Taken, recipient: Recipient, by: str | None) -> N
             settings = (site.folder / SETTINGS_FILE).read_bytes()
             manifest = Manifest(site.id, backup.at, store.keyring.key.secret, settings)
             if backup.scheduled:
-                private_folder(path.parent)
+                for abandoned in private_folder(path.parent).glob(f".{site.id}-*.partial"):
+                    abandoned.unlink()
             with snapshot.db.path.open("rb") as database, replacing(path) as file:
                 pages = iter(partial(database.read, CHUNK_BYTES), b"")
                 write_archive(file, recipient, chain([msgpack.encode(manifest)], pages))

@@ -14,7 +14,7 @@ from veingate.site.settings import (
     new_settings_text,
 )
 from veingate.site.site import Site
-from veingate.store.files import private_folder, replacing
+from veingate.store.files import make_site_folder, replacing
 from veingate.store.keys import new_id
 from veingate.store.store import Store
 
@@ -35,7 +35,7 @@ def create_site(
         raise VeingateError(f"{timezone!r} is not a time zone. Use a name such as Europe/Berlin.")
     store = Store(folder)
     _refuse_existing(store)
-    private_folder(folder).chmod(0o700)
+    make_site_folder(folder)
     with store.draft() as draft:
         _refuse_existing(store)  # Another `init` may have had its turn first.
         if not (folder / SETTINGS_FILE).exists():

@@ -71,7 +71,8 @@ def change(site: Site, name: str, *, by: str, **terms: Any) -> Person:
 
 def rename(site: Site, name: str, new_name: str, *, by: str) -> Person:
     with site.write():
-        person = replace(site.person(name), name=clean_name(new_name))
+        old = site.person(name)
+        person = replace(old, name=clean_name(new_name), former_names=(*old.former_names, old.name))
         if (known := site.store.people.named(person.name)) and known.id != person.id:
             raise VeingateError(f"Somebody is already called {known.name}. Choose another name.")
         site.store.people.put(person)

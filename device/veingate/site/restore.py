@@ -13,7 +13,7 @@ from veingate.site.clock import Clock, SystemClock
 from veingate.site.settings import SETTINGS_FILE, Settings, load_settings, parse_settings
 from veingate.site.site import Site
 from veingate.store.archive import Recipient, read_archive
-from veingate.store.files import StoreError, private_folder, replacing
+from veingate.store.files import StoreError, make_site_folder, replacing
 from veingate.store.keys import Key
 from veingate.store.ledger import Tombstone, read_copy
 from veingate.store.store import Store
@@ -79,8 +79,8 @@ class Restoration:
             authorisation.withdraw(site)
             if state.get(backup.RECIPIENT, Recipient) is None:
                 state.set(backup.RECIPIENT, Recipient.knowing(self.passphrase))
-            if all(known.at != taken_at for known in backup.taken(site)):
-                this_one = backup.Taken(str(self.file.absolute()), taken_at)
+            this_one = backup.Taken(str(self.file.absolute()), taken_at)
+            if all(known.path != this_one.path for known in backup.taken(site)):
                 state.set(backup.TAKEN, [*backup.taken(site), this_one])
             # A door that was running on a damaged store must see a generation it has not met.
             site.store.people.restamp(max(state.generation + 1, int(site.now().at * 1000)))
@@ -115,7 +115,7 @@ def prepare(
         manifest = msgpack.decode(next(chunks), type=backup.Manifest)
         if ledger_copy and all(t.site != manifest.site for t in read_copy(ledger_copy)):
             raise VeingateError(f"{ledger_copy} is missing, or is not the ledger of this site.")
-        private_folder(folder).chmod(0o700)
+        make_site_folder(folder)
         with present.draft() as draft:
             with present.db.explaining_failures(), draft.db.path.open("wb") as database:
                 database.writelines(chunks)

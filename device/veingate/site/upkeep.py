@@ -34,11 +34,13 @@ def run(site: Site) -> Done:
     )
     if pruned:
         site.record("log_pruned", count=pruned)
-    expired = 0
     if now.trusted:
         _clear_set_aside(site, before=now.at - retention.backup_days * DAY_S)
-        expired = backup.delete_expired(site)
-    return Done(len(due), pruned, backup.take_if_due(site), expired)
+    try:
+        taken = backup.take_if_due(site)
+    finally:  # If the disk was full, this makes room for the next try.
+        expired = backup.delete_expired(site) if now.trusted else 0
+    return Done(len(due), pruned, taken, expired)
 
 
 def _hands_due(site: Site, now: float) -> list[tuple[Person, str]]:

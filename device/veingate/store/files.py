@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,12 @@ def private_folder(path: Path) -> Path:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         _give_to_folder_owner(path)
     return path
+
+
+def make_site_folder(path: Path) -> None:
+    if private_folder(path).stat().st_mode & stat.S_ISVTX:
+        raise VeingateError(f"{path} is shared with other accounts. Give the site its own folder.")
+    path.chmod(0o700)
 
 
 def private_file(path: Path) -> Path:

@@ -24,6 +24,7 @@ class Person(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str
     name: str
     added_at: float
+    former_names: tuple[str, ...] = ()  # Erasure must find these in the audit trail too.
     standing: Standing = "active"
     standing_since: float | None = None
     starts: date | None = None

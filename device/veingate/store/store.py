@@ -112,7 +112,7 @@ class Store:
     @contextmanager
     def housekeeping(self) -> Iterator[Path]:
         """Backup, restore and erasure take turns, each with an empty scratch folder."""
-        scratch = self.folder / "scratch"
+        scratch = self.folder / ".veingate-scratch"
         with locked(self.folder / "housekeeping.lock", patience_s=600):
             shutil.rmtree(scratch, ignore_errors=True)  # Left by a killed run.
             try:
@@ -124,7 +124,8 @@ class Store:
         """Delete a person so that no page of the database keeps a trace."""
         with self.db.write():
             if person := self.people.get(person_id):
-                self.audit.forget_administrator(person.name)
+                for name in (person.name, *person.former_names):
+                    self.audit.forget_administrator(name)
             self.hands.delete_all_of(person_id)
             self.codes.delete_all_of(person_id)
             self.people.delete(person_id)
