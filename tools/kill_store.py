@@ -6,6 +6,7 @@ the latter if the act had been confirmed. Exits with 1 otherwise.
 
 import os
 import random
+import select
 import shutil
 import signal
 import sys
@@ -38,18 +39,21 @@ def pictures(identity: int) -> list[Image]:
     return [render_hand("palm", identity, take) for take in range(3)]
 
 
-def enrol(folder: Path, identity: int = 3) -> Act:
-    site = Site.open(folder / "site")
+def enrol(folder: Path) -> Act:
+    return enrolment_of(Site.open(folder / "site"), identity=3)
+
+
+def enrolment_of(site: Site, identity: int) -> Act:
     members = Members(site)
     samples = [members.describe(frame) for frame in pictures(identity)]
     allowed = authorisation.authorise(site, f"member-{identity:02}", by=BY, consent=True)
-    return lambda: (enrolment.enrol(members, allowed, samples), site.close())
+    return partial(enrolment.enrol, members, allowed, samples)
 
 
 def import_list(folder: Path) -> Act:
     site = Site.open(folder / "site")
     listed = roster.read(b"name,code\n" + b"".join(b"n%d,%d\n" % (n, 5000 + n) for n in range(50)))
-    return lambda: (roster.apply(site, listed, by=BY), site.close())
+    return partial(roster.apply, site, listed, by=BY)
 
 
 def erase(folder: Path) -> Act:
@@ -123,19 +127,18 @@ def run_and_kill(folder: Path, name: str, after_s: float | None) -> tuple[bool, 
     with os.fdopen(reader, "rb", buffering=0) as news:
         news.read(1)
         started = time.monotonic()
-        early = news.read(1) if after_s is None else time.sleep(after_s)
+        select.select([news], [], [], after_s)
         ran_s = time.monotonic() - started
         os.kill(child, signal.SIGKILL)
         assert os.WIFSIGNALED(os.waitpid(child, 0)[1]), f"{name} failed by itself"
-        return bool(early or news.read(1)), ran_s
+        return bool(news.read(1)), ran_s
 
 
 def make_start(folder: Path) -> None:
     """Two members, a backup, and later changes, so that every act has something to change."""
-    create_site(folder / "site", by=BY).close()
-    for identity in (1, 2):
-        enrol(folder, identity)()
-    with closing(Site.open(folder / "site")) as site:
+    with closing(create_site(folder / "site", by=BY)) as site:
+        for identity in (1, 2):
+            enrolment_of(site, identity)()
         backup.take(site, folder / "saved", PASSPHRASE, by=BY)
         people.revoke(site, "member-01", by=BY)
         people.add(site, "member-09", by=BY)

@@ -95,6 +95,13 @@ def main(people_count: int, entries: int) -> None:
         site.close()
         measure_command("people list", "people", "list", "--site", folder)
         measure_command("people erase", "people", "erase", "member-00000", "--site", folder, "-y")
+        listed = Path(scratch, "list.csv")
+        listed.write_text(
+            "name,until\n" + "".join(f"member-{n:05},2099-12-31\n" for n in range(len(ids)))
+        )
+        measure_command(
+            "import a new date for all", "people", "import", listed, "--site", folder, "-y"
+        )
         measure_command("backup", "backup", saved, "--site", folder)
         measure_command("restore to blank", "restore", saved, "--site", Path(scratch, "new"), "-y")
         measure_command("restore in place", "restore", saved, "--site", folder, "-y")

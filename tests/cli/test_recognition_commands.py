@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -5,6 +8,8 @@ import numpy as np
 import pytest
 
 from support.sites import hand, other_bundle
+from veingate.simulation.live import live_door
+from veingate.site.site import Site
 
 
 def picture(identity, take):
@@ -80,3 +85,27 @@ def test_changing_the_model_keeps_everybody_enrolled(veingate, tmp_path):
     veingate("identify", picture(1, 3))
     veingate("model", "use", "shipped")
     assert veingate("model", "show", "--json").objects[0]["hands_on_older_models"] == 0
+
+
+@pytest.mark.parametrize(("identity", "status"), [(2, 0), (1, 1)], ids=["new", "somebody else's"])
+def test_without_pictures_it_follows_a_running_door(veingate, identity, status):
+    def place_hand(live, done):
+        for take in cycle(range(4)):
+            for frames in ([hand(identity, take)], []):
+                with live.acting() as rig:
+                    rig.camera.show(frames)
+                if done.wait(0.8):
+                    return
+
+    done = threading.Event()
+    with (
+        live_door(Site.open(Path("door")), lambda event: None) as live,
+        ThreadPoolExecutor() as pool,
+    ):
+        pool.submit(place_hand, live, done)
+        try:
+            result = veingate("enroll", "member-02", "--consent", "--json", status=status)
+        finally:
+            done.set()
+    assert result.objects[0].get("reason") == ("duplicate_hand" if status else None)
+    assert "Placements: 1 of" in result.err

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Literal
 
 from veingate.errors import VeingateError
@@ -17,6 +18,7 @@ class AmbiguousDate(VeingateError):
     pass
 
 
+@lru_cache(maxsize=1024)  # A long list repeats the same few dates.
 def read_date(text: str, order: DateOrder | None = None) -> date:
     from dateutil import parser  # Slow to import, and most commands read no date.
 
