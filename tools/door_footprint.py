@@ -50,8 +50,8 @@ def cpu_seconds(process: Path) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def peak_mb(process: Path) -> float:
-    return int((process / "status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+def megabytes(report: Path, field: str) -> float:
+    return int(report.read_text().split(f"{field}:")[1].split()[0]) / 1024
 
 
 def measure(folder: Path, seconds: float) -> None:
@@ -70,13 +70,16 @@ def measure(folder: Path, seconds: float) -> None:
             before = {name: cpu_seconds(part) for name, part in parts.items()}
             time.sleep(seconds)
             rows = {
-                n: (peak_mb(p), (cpu_seconds(p) - before[n]) / seconds) for n, p in parts.items()
+                n: (megabytes(p / "status", "VmHWM"), (cpu_seconds(p) - before[n]) / seconds)
+                for n, p in parts.items()
             }
+            shared = sum(megabytes(part / "smaps_rollup", "Pss") for part in parts.values())
         finally:
             door.terminate()
     rows["together"] = sum(mb for mb, _ in rows.values()), sum(cpu for _, cpu in rows.values())
-    for name, (megabytes, cpu) in rows.items():
-        print(f"{name:11} peak {megabytes:4.0f} MB   idle {cpu:5.1%} of a core")
+    for name, (peak, cpu) in rows.items():
+        print(f"{name:11} peak {peak:4.0f} MB   idle {cpu:5.1%} of a core")
+    print(f"together, with shared pages counted once: {shared:.0f} MB")
 
 
 def main() -> None:

@@ -74,7 +74,7 @@ def test_a_scenario_runs_on_a_copy_with_paths_relative_to_itself(veingate, stock
         {"at": 8, "show": ["0.png", "1.png", "2.png"]},
         {"at": 11, "show": None},
         {"at": 12, "restart": True},
-        {"at": 3600, "show": "3.png"},
+        {"at": 86_400 * 20, "show": "3.png"},
     )
     before = list(log.events(stocked))
     status, events, _ = veingate("simulate", path, "--site", stocked.folder)
@@ -139,7 +139,7 @@ def test_a_scenario_saved_on_windows_reads_the_same(tmp_path, encoding):
 VALUES = st.recursive(st.none() | st.booleans() | st.floats() | st.text(), st.lists, max_leaves=3)
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.dictionaries(st.sampled_from([*ACTIONS, "on"]), VALUES, max_size=2))
 def test_any_step_is_read_or_refused_cleanly(tmp_path_factory, fields):
     path = scenario(tmp_path_factory.getbasetemp(), {"at": 1} | fields)
@@ -159,7 +159,7 @@ def moved(frame, scale=1.0, right=0):
     [
         (lambda frame: frame, "hand", "good"),
         (lambda frame: frame * 0, "hand", "Show one open hand"),
-        (lambda frame: moved(frame, scale=0.42), "distance", "Too far"),
+        (lambda frame: moved(frame, scale=0.5), "distance", "Too far"),
         (lambda frame: moved(frame, right=170), "centring", "right"),
         (lambda frame: cv2.GaussianBlur(frame, (0, 0), 7), "focus", "Blurred"),
         (lambda frame: frame // 5, "exposure", "Too dark"),

@@ -62,7 +62,7 @@ def test_a_poor_picture_gets_advice_and_costs_no_attempt(door):
 
 def test_blank_and_noisy_frames_are_nobody(door):
     noise = np.random.default_rng(0).integers(256, size=(480, 640), dtype=np.uint8)
-    for frame in (noise, noise * 0, noise | 255):
+    for frame in (noise, noise * 0, noise | 255, noise[:1, :1], noise[:3], noise[:40, :30]):
         door.show(frame)
     assert (door.told(), door.edges) == ([], [])
 

@@ -1,7 +1,7 @@
 """Cameras, light and storage that go wrong."""
 
-import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from support.doors import MEMBER, NEWCOMER, STRANGER
 from support.sites import LONG_CODE, hand
@@ -87,8 +87,10 @@ def test_exposure_follows_a_dim_hand_and_returns_afterwards(door):
 
 def test_an_empty_scene_costs_no_model_time_and_little_led_time(door, monkeypatch):
     monkeypatch.setattr(door.rig.capture.eye.recognizer, "look", None)
-    lit = [door.wait(1 / 30) or door.rig.is_on("led_850") for _ in range(300)]
-    assert 0 < np.mean(lit) < 0.25
+    flashes = []
+    door.rig.gpio.on_edge = lambda line, on: flashes.append(on and line == door.rig.wiring.led_850)
+    door.wait(10)
+    assert 0 < sum(flashes) <= 60  # Of 300 frames.
 
 
 def test_a_full_disk_is_a_fault_admits_members_and_loses_no_entry(door):
@@ -118,12 +120,13 @@ def test_a_damaged_store_admits_nobody_is_kept_and_exit_still_works(door):
     db.close()
     sound = db.path.read_bytes()
     db.path.write_bytes(damaged := bytes(4096) + sound[4096:])
+    door.wait(1.1)
     door.type(LONG_CODE)
     door.present(MEMBER)
     door.press("exit")
     assert door.told("fault", "denied", "granted", "unlocked") == [
-        "denied store_damaged",
         "fault store_damaged",
+        "denied store_damaged",
         "unlocked exit",
     ]
     assert db.path.read_bytes() == damaged
@@ -159,5 +162,6 @@ def test_a_match_that_waited_out_a_hang_opens_nothing(door, monkeypatch):
 def test_lock_ignores_a_request_from_before_its_restart(door):
     ours, theirs = MemoryLink.pair()
     ours.send(Release(0, "grant", 5))
-    Lock(SimulatedGpio(), door.rig.wiring, door.site.settings.door, theirs, 2).step(2)
+    wiring = replace(door.rig.wiring, fire=None)
+    Lock(SimulatedGpio(), wiring, door.site.settings.door, theirs, 2).step(2)
     assert [status.released_by for status in ours.receive()] == [None]

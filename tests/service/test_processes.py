@@ -49,9 +49,11 @@ class Running:
 
     def pid(self, part):
         pid = self.process.pid
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        commands = {child: Path(f"/proc/{child}/cmdline").read_text() for child in children}
-        return next(int(child) for child, words in commands.items() if words.endswith(f"{part}\0"))
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if Path(f"/proc/{child}/cmdline").read_text().endswith(f"{part}\0"):
+                    return int(child)
+        return None
 
     def mode(self):
         with suppress(DoorUnavailable):
@@ -102,16 +104,15 @@ def test_lock_and_the_supervisor_load_neither_numpy_nor_sqlite(door):
 @pytest.mark.parametrize("part", ["lock", "door", "capture"])
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["kill", "stop"])
 def test_the_door_relocks_when_a_part_dies_or_hangs(door, part, number):
-    pid, reported = door.pid(part), door.events().count(("fault", f"{part}_restarted"))
-    unlocked_at = door.unlock()
+    reported = door.events().count(("fault", f"{part}_restarted"))
+    pid, unlocked_at = door.pid(part), door.unlock()
     os.kill(pid, number)
     assert door.relocks_in_time(unlocked_at)
     if number == signal.SIGSTOP and part != "lock":
         os.kill(pid, signal.SIGCONT)  # The next test waits out their longer watchdog.
         return
     eventually(lambda: door.events().count(("fault", f"{part}_restarted")) > reported)
-    eventually(lambda: door.pid(part) != pid if door.mode() else False)
-    time.sleep(0.5)
+    eventually(lambda: door.pid(part) not in (None, pid) and door.mode() == "ready")
 
 
 def test_a_hung_buzzer_and_camera_delay_no_relock_and_are_replaced(door):
@@ -139,7 +140,7 @@ def test_a_second_door_on_the_site_is_refused(door):
 
 def test_the_last_good_settings_outlive_a_bad_edit(door):
     (door.site / SETTINGS_FILE).write_text("[wiring]\nrelai = 17")
-    os.kill(door.pid("door"), signal.SIGKILL)
+    os.kill(eventually(lambda: door.pid("door")), signal.SIGKILL)
     eventually(lambda: ("fault", "settings_invalid") in door.events())
     assert door.relocks_in_time(door.unlock())
     assert "relai" in str(door.client.state().troubles)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from veingate.cli.main import run_against
-from veingate.cli.options import json_option, pass_site
+from veingate.cli.options import json_option, pass_folder
 from veingate.cli.output import BAD_INPUT, tell
 
 if TYPE_CHECKING:
@@ -25,13 +25,16 @@ NOT_IN_A_SCENARIO = {"run", "simulate", "demo", "doctor", "aim", "console", "mqt
 @click.argument("scenario", type=Path)
 @click.option("--real-time", is_flag=True, help="Use the site itself, and serve its clients.")
 @json_option
-@pass_site
-def command(site: "Site", scenario: Path, real_time: bool, as_json: bool) -> None:
+@pass_folder
+def command(site_folder: Path, scenario: Path, real_time: bool, as_json: bool) -> None:
     """Play SCENARIO, a file of JSON steps, on simulated devices and a copy of the site."""
     from veingate.simulation import player
     from veingate.simulation.live import live_door
     from veingate.simulation.scenario import read_scenario
+    from veingate.site.site import Site
 
+    site = Site.open(site_folder.absolute())  # A step's command changes the working folder.
+    click.get_current_context().call_on_close(site.close)
     steps = read_scenario(scenario)
     folder = scenario.absolute().parent
     read = player.picture_reader(steps, folder)

@@ -13,7 +13,7 @@ from veingate.service.launch import check_complete, only_door
 from veingate.service.messages import View
 from veingate.service.pins import OUTPUTS_OF, Pins
 from veingate.service.protocol import State
-from veingate.service.reasons import explain
+from veingate.service.reasons import CAMERA_FAULTS, explain
 from veingate.service.strobe import Shot, thumbnail
 from veingate.service.views import view_of
 from veingate.service.window import stored_flat_field
@@ -21,7 +21,9 @@ from veingate.site.members import Members
 from veingate.site.site import Site
 
 GOOD = "good"
-CENTRED = 0.35
+# These are tighter than the quality gate, because people will be less careful than the installer.
+SMALL = 0.45
+CENTRED = 0.4
 SHARP = 1.2
 DIM, BRIGHT = 0.15, 0.8
 STRAY_LIGHT = 0.3
@@ -34,18 +36,21 @@ def advice(view: View) -> dict[str, str]:
         stray = f"{view.stray_light:.0%} of the light is not ours. Shade the reader."
     if not view.present:
         return {"hand": ADVICE["no_hand"], "stray_infrared": stray}
-    distances = {
-        "too_near": "Too near. Move the camera back from the hand.",
-        "too_far": "Too far. Move the camera towards the hand.",
-    }
     return {
         "hand": ADVICE[view.reason] if view.reason in ("tilted", "fingers_closed") else GOOD,
-        "distance": distances.get(view.reason or "", GOOD),
+        "distance": _distance(view),
         "centring": _centring(view),
         "focus": _focus(view),
         "exposure": _exposure(view),
         "stray_infrared": stray,
     }
+
+
+def _distance(view: View) -> str:
+    if view.reason == "too_near":
+        return "Too near. Move the camera back from the hand."
+    far = view.reason == "too_far" or view.size < SMALL
+    return "Too far. Move the camera towards the hand." if far else GOOD
 
 
 def _centring(view: View) -> str:
@@ -106,5 +111,5 @@ def view_of_picture(recognizer: Recognizer, picture: Image) -> View:
 
 def _raise_camera_fault(troubles: dict[str, str]) -> None:
     for reason, detail in troubles.items():
-        if reason.startswith("camera_"):
+        if reason in CAMERA_FAULTS:
             raise VeingateError(detail or explain(reason))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from veingate.access.presentation import TRIES, Presentation
-from veingate.errors import VeingateError
 from veingate.hardware.camera import Camera
 from veingate.hardware.gpio import Gpio
 from veingate.service import messages
+from veingate.service.damage import damage_to_the_store
 from veingate.service.enrol_session import EnrolSession
 from veingate.service.eye import Eye, Glance
 from veingate.service.links import Link
@@ -61,13 +61,14 @@ class Capture:
                 self._refresh()
             if self._members is not None and self.eye:
                 self._watch(self._members, self.eye, now)
-        except VeingateError as error:
-            reason = error.reason if isinstance(error, StoreError) else "store_damaged"
-            self._store_troubles = {reason: str(error)}
+        except StoreError as error:
+            self._store_troubles = {error.reason: str(error)}
             self._pins.set_all(False)
             self._close_eye()
         troubles = self.eye.troubles | self._window.troubles if self.eye else self._store_troubles
-        if due or troubles != self._reported:
+        # Say nothing until the camera has shown whether it works.
+        known = self._reported is not None or troubles or (self.eye and self.eye.feed.live)
+        if known and (due or troubles != self._reported):
             self._reported = troubles
             self._door.send(messages.CaptureStatus(troubles))
         self._window.step(now)
@@ -84,9 +85,10 @@ class Capture:
 
     def _refresh(self) -> None:
         """Load new hands now, so that the next search need not."""
-        if self._members is None:
-            self._members = Members(self._site, tries=TRIES)
-        self._members.refresh()
+        with damage_to_the_store():
+            if self._members is None:
+                self._members = Members(self._site, tries=TRIES)
+            self._members.refresh()
         self.eye = self.eye or self._new_eye(self._members.recognizer, self._window.load())
 
     def _obey(self, orders: messages.Orders) -> None:

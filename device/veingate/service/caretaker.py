@@ -4,6 +4,7 @@ from functools import partial
 
 from veingate.errors import VeingateError
 from veingate.service.clerk import Clerk
+from veingate.service.damage import damage_to_the_store
 from veingate.site import status, upkeep
 from veingate.site.settings import load_settings
 from veingate.site.site import Site
@@ -58,17 +59,15 @@ class Caretaker:
         except StoreError as error:
             self._store_sound &= error.reason != "store_damaged"
             self._found("store", {} if error.reason == "store_busy" else {error.reason: str(error)})
+        except (VeingateError, OSError) as error:
+            self._found("store", {"upkeep_failed": str(error)})
         self._busy = False
 
     def _look_after_store(self, now: float) -> None:
         site = self._site
         if not self._store_sound:
-            try:
+            with damage_to_the_store():
                 site.store.open()
-            except StoreError:
-                raise
-            except VeingateError as error:  # Such as a missing key.
-                raise StoreError("store_damaged", str(error)) from error
             site.store.db.check()
             self._store_sound = True
         if now - self._upkeep_at >= UPKEEP_SECONDS:

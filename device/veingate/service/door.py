@@ -21,7 +21,7 @@ from veingate.service.links import Link
 from veingate.service.lock_watch import LockWatch
 from veingate.service.messages import REPORT_SECONDS, SILENCE_SECONDS
 from veingate.service.pins import OUTPUTS_OF, Pins
-from veingate.service.reasons import OUT_OF_ORDER
+from veingate.service.reasons import CAMERA_FAULTS, OUT_OF_ORDER
 from veingate.service.server import Server
 from veingate.site.door_settings import WiringSettings
 from veingate.site.site import Site
@@ -125,7 +125,7 @@ class Door:
                     self._desk.hear(message, now)
                 case messages.View() if self._server:
                     self._server.publish(message)
-        if now > self._capture_due_at:
+        if now > self._capture_due_at and self._journal.troubles.keys().isdisjoint(CAMERA_FAULTS):
             self._journal.report("capture", {"camera_stalled": ""})
 
     def _read_inputs(self, now: float) -> None:

@@ -34,10 +34,9 @@ class EnrolSession:
         self._placed = pose
         self._samples.append(members.describe(glance.shot.pixels, glance.sighting))
         count = len(self._samples)
-        if count >= PLACEMENTS and self._matches_afresh(members):
-            return self._ended(self._save(members))
-        if count >= MOST_PLACEMENTS:
-            return self._ended("inconsistent_samples")
+        proven = count >= PLACEMENTS and self._matches_afresh(members)
+        if proven or count >= MOST_PLACEMENTS:
+            return EnrolmentEnded(self._task, self._authorisation.name, self._end(members, proven))
         return Placed(self._task, count)
 
     def _matches_afresh(self, members: Members) -> bool:
@@ -48,12 +47,14 @@ class EnrolSession:
         *earlier, last = (sample[kind] for sample in self._samples if kind in sample)
         return any(members.recognizer.compare(last, each) >= members.threshold for each in earlier)
 
-    def _save(self, members: Members) -> str | None:
+    def _end(self, members: Members, proven: bool) -> str | None:
+        """Save the hand, or say why not. Either way the audit trail is told."""
         try:
+            if not proven:
+                reason = "inconsistent_samples"
+                members.site.record("enrolment_refused", by=self._authorisation.by, reason=reason)
+                return reason
             enrolment.enrol(members, self._authorisation, self._samples)
         except (enrolment.EnrolmentRefused, StoreError) as error:
             return error.reason
         return None
-
-    def _ended(self, reason: str | None) -> EnrolmentEnded:
-        return EnrolmentEnded(self._task, self._authorisation.name, reason)

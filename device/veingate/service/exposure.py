@@ -1,5 +1,6 @@
 """Chooses the exposure from the hand, not from the background, and judges the lighting."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,7 +47,8 @@ def _scaled(exposure_us: int, factor: float) -> int:
 def lighting_problem(shot: Shot, usual_us: int) -> str | None:
     if shot.ambient.mean() / 255 * usual_us / shot.exposure_us > AMBIENT_LEVEL:
         return "glare"
-    return "no_illumination" if shot.answer.max() < LEAST_ANSWER else None
+    answer = cv2.blur(shot.answer, (3, 3)).max()  # One cell alone is too noisy.
+    return "no_illumination" if answer < LEAST_ANSWER else None
 
 
 class LightingWatch:

@@ -52,6 +52,8 @@ class Eye:
     def step(self, now: float, *, attentive: bool) -> Glance | None:
         """Unless `attentive`, shots are few and a hand that stays still is not located again."""
         shot = self._strobe.step(now) if now >= self.next_at else None
+        if self.feed.troubles:
+            self._lighting.note(None, now)
         if shot is None:
             return None
         sighting = self._sight(shot, attentive)

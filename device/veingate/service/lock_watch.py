@@ -1,5 +1,7 @@
 """Door's view of Lock: each change that Lock reports becomes an event."""
 
+from msgspec.structs import replace
+
 from veingate.service.journal import Journal
 from veingate.service.links import Link
 from veingate.service.messages import SILENCE_SECONDS, LockStatus, Restarted
@@ -21,6 +23,8 @@ class LockWatch:
                 self._hear(message)
             elif isinstance(message, Restarted):
                 self._journal.record("fault", reason=f"{message.part}_restarted")
+                if message.part == "lock":  # The relay is off, and stays so until Lock is back.
+                    self._hear(replace(self.status, at=float("-inf"), released_by=None))
         self._silent = now - self.status.at > SILENCE_SECONDS
         self._journal.report("lock_watch", {"lock_silent": ""} if self._silent else {})
 

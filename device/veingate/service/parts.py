@@ -85,7 +85,8 @@ def run_capture(launch: Launch, gpio: Gpio, steps: Iterator[float]) -> None:
             if eye and eye.feed.hopeless:
                 return
             # While frames flow, reading the camera sets the pace.
-            time.sleep(max(eye.next_at - time.monotonic(), 0) if eye else POLL_SECONDS)
+            wake_at = eye.next_at if eye and not eye.feed.troubles else now + POLL_SECONDS
+            time.sleep(max(wake_at - time.monotonic(), 0))
 
 
 def _site(launch: Launch) -> "Site":

@@ -42,11 +42,14 @@ ALARMS = {
     "hands_paused": "Many unknown hands were shown. Hands are paused; codes still work.",
     "codes_paused": "Many wrong codes were typed. Codes are paused.",
 }
-# With one of these, a hand cannot open the door.
-OUT_OF_ORDER = {
+CAMERA_FAULTS = {
     "camera_missing": "The camera cannot be opened. Check its cable and [camera].",
     "camera_stalled": "The camera sends no frames. If it does not recover, check its cable.",
     "camera_frozen": "The camera repeats one frame. If it does not recover, check its supply.",
+}
+# With one of these, a hand cannot open the door.
+OUT_OF_ORDER = {
+    **CAMERA_FAULTS,
     "no_illumination": "The picture does not answer to the LEDs. Check their supply and wiring.",
     "lock_silent": "The process that holds the relay does not answer. See the service's journal.",
     "store_damaged": "The store is damaged, so nobody is let in. Run `veingate restore FILE`.",

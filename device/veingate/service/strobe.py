@@ -50,14 +50,15 @@ class Strobe:
             return self._unlit(now)
         self._switch(self._before is not None and self._lit is None)
         frame = self._feed.read(self._switched_at, now)
-        if self._feed.troubles:  # Start again once it has recovered, with the LEDs off till then.
+        if frame is None and self._feed.troubles:
             self._before = self._lit = None
             self._switch(False)
         elif frame is not None and self._on:
             self._lit = frame
             self._switch(False)
         elif frame is not None:
-            return self._complete(frame)
+            shot = self._complete(frame)
+            return None if self._feed.troubles else shot
         return None
 
     def _unlit(self, now: float) -> Shot | None:

@@ -12,14 +12,15 @@ from pathlib import Path
 
 import msgspec
 
-from veingate.errors import VeingateError
 from veingate.hardware.device import DeviceError
+from veingate.hardware.gpio import open_gpio
 from veingate.service.launch import LAUNCH_VARIABLE, Launch
 from veingate.service.links import SocketLink
 from veingate.service.messages import Restarted
 from veingate.service.notify import notify
-from veingate.service.pins import OUTPUTS_OF
+from veingate.service.pins import OUTPUTS_OF, Pins
 from veingate.service.secure import switch_off
+from veingate.site.door_settings import INPUTS
 
 WATCHDOG_SECONDS = {"lock": 1, "door": 10, "capture": 10}
 START_SECONDS = 120
@@ -84,9 +85,11 @@ class Part:
 def supervise(launch: Launch) -> None:
     """Run until SIGTERM or SIGINT. The settings in `launch` hold until then."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold frames and the key.
+    wiring = launch.settings.wiring
     if runtime := os.environ.get("RUNTIME_DIRECTORY"):
-        Path(runtime, "wiring.json").write_bytes(msgspec.json.encode(launch.settings.wiring))
-    switch_off(launch.settings.wiring)
+        Path(runtime, "wiring.json").write_bytes(msgspec.json.encode(wiring))
+    switch_off(wiring)
+    Pins(open_gpio(wiring.gpio, wiring.chip), wiring, inputs=INPUTS).close()  # Fail now, visibly.
     lock, to_lock = _datagram_pair()
     capture, to_capture = _datagram_pair()
     links = {"lock": (lock,), "door": (to_lock, to_capture), "capture": (capture,)}
@@ -110,8 +113,6 @@ def _watch(parts: list[Part], to_door: SocketLink, stop: list[int]) -> None:
             status = part.watch(now)
             if status is not None:
                 part.switch_off()
-                if not part.has_run and part.launch.part == "lock":
-                    raise VeingateError("The lock's lines cannot be used, for the reason above.")
                 if status:
                     to_door.send(Restarted(part.launch.part))
             if part.process is None and now - part.started_at >= RESTART_GAP_SECONDS:

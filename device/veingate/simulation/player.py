@@ -20,8 +20,10 @@ from veingate.site.site import Site
 RunCommand = Callable[[Site, Sequence[str]], int]
 ReadPicture = Callable[[str], Image]
 
-# Long after the last step, with nothing in view and the door locked, time moves by whole seconds.
-QUIET_SECONDS = 90
+# With nothing in view and the door locked, time skips ahead by this share of the wait so far,
+# once that is a whole second, and slows to every frame again just before the next step.
+SKIP = 1 / 60
+WAKE_SECONDS = 3
 FRAMES_A_SECOND = round(1 / FRAME_SECONDS)
 
 
@@ -60,12 +62,16 @@ def advance(rig: Rig, until: float) -> None:
     """Step the rig at every frame that comes before that time."""
     clock = rig.clock
     frame = round(clock.elapsed * FRAMES_A_SECOND)
-    quiet_from = clock.elapsed + QUIET_SECONDS
+    began = clock.elapsed
     while clock.elapsed < until - 1e-6:
         rig.step()
-        quiet = quiet_from < clock.elapsed < until - 3 and not rig.camera.pictures
-        frame += FRAMES_A_SECOND if quiet and not rig.is_on("relay") else 1
+        skip = min((clock.elapsed - began) * SKIP, until - WAKE_SECONDS - clock.elapsed)
+        if skip < 1 or rig.camera.pictures or rig.is_on("relay"):
+            skip = 0
+        frame += max(int(skip * FRAMES_A_SECOND), 1)
         clock.elapsed = frame / FRAMES_A_SECOND
+        if skip:
+            rig.lock.step(clock.elapsed)  # Or Door would take the gap for Lock's silence.
 
 
 def apply(rig: Rig, step: Step, read: ReadPicture) -> None:

@@ -37,7 +37,7 @@ def setup(chanlist, direction, pull_up_down=PUD_OFF, initial=None):
 
 def output(channel, value):
     assert channel in _claimed
-    while _file(f"{channel}.hang").exists():
+    while value and _file(f"{channel}.hang").exists():
         time.sleep(0.05)
     with _file(f"{channel}.trace").open("a") as trace:
         trace.write(f"{time.monotonic()} {int(value)}\n")
