@@ -6,10 +6,14 @@ from contextlib import closing
 from pathlib import Path
 
 import click
+import cv2
 import pytest
 
-from support.sites import LONG_CODE, PASSPHRASE, states
+from support.sites import LONG_CODE, PASSPHRASE, hand, states
 from veingate.cli import main
+from veingate.recognition.bundle import shipped_path
+from veingate.site import codes
+from veingate.site.site import Site
 
 
 def listed(veingate, *options):
@@ -154,3 +158,18 @@ def test_every_command_is_in_the_manual():
     for group in ("people", "groups", "holidays", "model"):
         names = main.veingate.get_command(click.Context(main.veingate), group).commands
         assert [name for name in names if f"`{group} {name}" not in manual] == []
+
+
+def test_a_thermal_site_only_verifies_and_wants_the_hand_after_the_code(veingate, monkeypatch):
+    monkeypatch.setenv("VEINGATE_SITE", "thermal")
+    veingate("init", "--modality", "thermal")
+    for identity, take in [(1, 0), (1, 1), (1, 2), (1, 3), (2, 0)]:
+        cv2.imwrite(f"{identity}-{take}.png", hand(identity, take, "thermal"))
+    for name in ("member-01", "same-shape"):
+        veingate("enroll", name, "1-0.png", "1-1.png", "1-2.png", "--consent")
+    veingate("verify", "member-01", "1-3.png")
+    veingate("verify", "member-01", "2-0.png", status=1)
+    assert "veingate verify" in veingate("identify", "1-3.png", status=2).err
+    assert "thermal door" in veingate("model", "use", shipped_path("palm"), status=2).err
+    veingate("people", "set", "member-01", "--code", LONG_CODE)
+    assert not codes.look_up(Site.open(Path("thermal")), LONG_CODE).opens_alone
