@@ -23,6 +23,8 @@ ADVICE = {
     "off_centre": "Move your hand to the middle.",
     "tilted": "Hold your hand flat, facing the camera.",
     "fingers_closed": "Spread your fingers.",
+    "two_hands": "Show one hand only.",
+    "sensor_too_coarse": "This sensor has too few pixels to measure a hand. Use 160×120 or more.",
     "blurred": "Hold still.",
     "too_bright": "The picture is too bright. Move your hand back, or shade the reader.",
     "too_dark": "The picture is too dark. Move your hand closer.",

@@ -1,0 +1,136 @@
+"""Builds a thermal bundle from rendered hands. Real ones can only make its calibration stricter."""
+
+from collections.abc import Sequence
+from itertools import combinations, islice
+from pathlib import Path
+
+import click
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from veingate.arrays import Floats
+from veingate.recognition.bundle import Bundle, Crop, Manifest
+from veingate.recognition.calibration import Calibration
+from veingate.recognition.thermal import features
+from veingate.recognition.thermal.constants import FILE, Constants
+from veingate.recognition.thermal.enn import extension_distance
+from veingate.recognition.thermal.matcher import Enn, evidence_of, measurements
+from veingate_models.calibration import fit_calibration
+from veingate_models.enn_hands import TAKES, Hand, pictured_hands, rendered_hands
+
+ENROLMENT = 3
+WORKING_SENSOR = (120, 160)
+_INPUTS = 64
+_EDGE_NOISE = 7e-4  # Of the hand's size, so 0.1 mm: roughness that rendered edges lack.
+_MARGIN = 0.3  # Promises half of what was counted, since few people were.
+_EXTRAPOLATION = 2
+_UNCALIBRATED = Calibration((0, 1), (0, 1), 0, 0)
+
+
+def whitened(lengths: Floats) -> Constants:
+    """Inputs that are uncorrelated within a hand and vary by one unit, the most telling first."""
+    used = (lengths / features.hand_size(lengths)[..., None])[..., features.FOUR_FINGERS]
+    means = used.mean(1)
+    within = np.cov((used - means[:, None]).reshape(-1, used.shape[2]).T) * TAKES / (TAKES - 1)
+    within += np.diag(0.02 * np.diag(within) + _EDGE_NOISE**2)
+    whitening = np.linalg.inv(np.linalg.cholesky(within))
+    between, directions = np.linalg.eigh(whitening @ np.cov(means.T) @ whitening.T)
+    between, directions = between[::-1][:_INPUTS], directions[:, ::-1][:, :_INPUTS]
+    weights = np.zeros((_INPUTS, features.COUNT))
+    weights[:, features.FOUR_FINGERS] = directions.T @ whitening
+    weights *= np.sign(weights.sum(1, keepdims=True))  # An eigenvector's sign is arbitrary.
+    # Real hands differ in ways that rendered ones do not, so a dull input is only damped.
+    floors = (1 + 1 / np.maximum(between, 1e-3)) ** 0.25
+    return _constants(True, weights.round(2), floors, cap=1.5, mean_cap=1)
+
+
+def published(lengths: Floats) -> Constants:
+    """The paper's 34 lengths as they are."""
+    used = lengths[..., features.PUBLISHED]
+    half_widths = np.ptp(used[:, :ENROLMENT], axis=1) / 2
+    floors = np.maximum(0.01 * used.mean((0, 1)), np.median(half_widths, 0) / 2)
+    return _constants(False, np.eye(features.COUNT)[features.PUBLISHED], floors, cap=4, mean_cap=2)
+
+
+VARIANTS = {"whitened": whitened, "paper": published}
+
+
+def build(out: Path, variant: str, count: int, seed: int, real: Path | None = None) -> Bundle:
+    # Even identities are all right hands, so that no stranger is told apart by side alone.
+    identities = range(2 * count * (1000 + seed), 2 * count * (1001 + seed), 2)
+    parts = [identities[: count * 2 // 5], identities[count * 2 // 5 : count * 4 // 5]]
+    fitted = rendered_hands(parts[0], WORKING_SENSOR, seed)
+    fitted += rendered_hands(parts[1], (192, 256), seed + 1)
+    whole = [measurements(hand)[:, :-1] for hand in _usable(fitted) if len(hand) == TAKES]
+    constants = VARIANTS[variant](np.array(whole, np.float64))
+
+    others = identities[count * 4 // 5 :]
+    sets = [rendered_hands(others, shape, seed + 2) for shape in (WORKING_SENSOR, (62, 80))]
+    if real:
+        sets += [pictured_hands(real, shape) for shape in (None, WORKING_SENSOR, (62, 80))]
+    usable = [_usable(hands) for hands in sets]
+    # Pictures of one person are not independent, so it is pairs of people that count.
+    people = len(usable[-1])
+    measured_to = round(float(np.log10(people * (people - 1) / 2)), 1)
+
+    def calibrated(evidence: Sequence[Floats]) -> Calibration:
+        curve = fit_calibration(evidence, _MARGIN)
+        return replace(curve, measured_to=measured_to, trusted_to=measured_to + _EXTRAPOLATION)
+
+    pairs = [_stranger_pairs(Enn(constants), hands) for hands in usable]
+    agreement = min(round(float(np.quantile(each, 0.02)), 3) for each in pairs)
+    enn = Enn(replace(constants, agreement=agreement))
+    nodes = calibrated([evidence_of(_strangers_at_nodes(enn, hands)) for hands in usable])
+    about = Manifest(1, "thermal", "enn", Crop((1, 1), 1), calibrated([*map(evidence_of, pairs)]))
+    encoded = msgspec.json.encode(replace(enn.constants, node_calibration=nodes))
+    return Bundle.write(out, about, {FILE: encoded + b"\n"})
+
+
+def _constants(
+    relative: bool, weights: Floats, floors: Floats, cap: float, mean_cap: float
+) -> Constants:
+    rounded = floors.round(4).tolist()
+    return Constants(relative, weights.tolist(), rounded, cap, mean_cap, np.inf, _UNCALIBRATED)
+
+
+def _usable(hands: list[Hand]) -> list[list[bytes]]:
+    return [kept for hand in hands if (kept := [each for each in hand if each])]
+
+
+def _stranger_pairs(enn: Enn, hands: list[list[bytes]]) -> Floats:
+    inputs, owners = _stacked(enn, hands)
+    return np.asarray(enn.pair_distances(inputs, inputs)[owners[:, None] < owners])
+
+
+def _strangers_at_nodes(enn: Enn, hands: list[list[bytes]]) -> Floats:
+    inputs, owners = _stacked(enn, hands)
+    distances = [
+        extension_distance(inputs[owners != owner], *enn.node(inputs[list(rows)]))
+        for owner in range(len(hands))
+        for rows in islice(combinations(np.flatnonzero(owners == owner), ENROLMENT), 10)
+    ]
+    return np.concatenate(distances)
+
+
+def _stacked(enn: Enn, hands: list[list[bytes]]) -> tuple[Floats, Floats]:
+    owners = np.repeat(np.arange(len(hands)), [len(hand) for hand in hands])
+    return enn.inputs([each for hand in hands for each in hand]), owners
+
+
+@click.command(help=__doc__)
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--variant", type=click.Choice(list(VARIANTS)), default="whitened", show_default=True)
+@click.option("--hands", type=click.IntRange(100), default=1000, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--calibrate",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Real hands, a folder for each.",
+)
+def main(out: Path, variant: str, hands: int, seed: int, calibrate: Path | None) -> None:
+    click.echo(f"Wrote {build(out, variant, hands, seed, calibrate).path}")
+
+
+if __name__ == "__main__":
+    main()
