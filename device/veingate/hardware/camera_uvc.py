@@ -18,8 +18,10 @@ MOST_STALE_FRAMES = 12
 
 
 class UvcCamera:
+    patience_seconds = 1  # By default, a stalled camera blocks a read for 10 s.
+
     def __init__(self, options: CameraOptions) -> None:
-        os.environ["OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT"] = "1"  # The default blocks for 10 s.
+        os.environ["OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT"] = str(self.patience_seconds)
         self._device = str(options.device)
         self._capture = cv2.VideoCapture(self._device, cv2.CAP_V4L2)
         if not self._capture.isOpened():
@@ -27,6 +29,9 @@ class UvcCamera:
                 f"Cannot open the camera {self._device}. Plug it in, check `device` under "
                 "[camera] against /dev/v4l/by-id, and add this user to the video group."
             )
+        self._configure(options)
+
+    def _configure(self, options: CameraOptions) -> None:
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, options.width)
         self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, options.height)
         if not self._capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE):

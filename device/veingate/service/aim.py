@@ -27,6 +27,7 @@ CENTRED = 0.4
 SHARP = 1.2
 DIM, BRIGHT = 0.15, 0.8
 STRAY_LIGHT = 0.3
+_PLACING = ("too_near", "too_far", "off_centre", "blurred", "too_bright", "too_dark")
 
 
 def advice(view: View) -> dict[str, str]:
@@ -37,7 +38,7 @@ def advice(view: View) -> dict[str, str]:
     if not view.present:
         return {"hand": ADVICE["no_hand"], "stray_infrared": stray}
     return {
-        "hand": ADVICE[view.reason] if view.reason in ("tilted", "fingers_closed") else GOOD,
+        "hand": GOOD if view.reason in (None, *_PLACING) else explain(str(view.reason)),
         "distance": _distance(view),
         "centring": _centring(view),
         "focus": _focus(view),
