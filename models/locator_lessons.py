@@ -31,10 +31,10 @@ class LocatorLessons:
 
         def posed(spread: float, reach: float) -> LitHand:
             pose, skin = Pose.random(rng, spread, reach), skins[rng.integers(len(skins))]
-            return light_hand(rng, canvas, Anatomy.random(rng), pose, skin)
+            return _misshapen(rng, light_hand(rng, canvas, Anatomy.random(rng), pose, skin))
 
         self._open = [
-            posed(rng.uniform(0.05, 1.25), 1 - 0.35 * rng.random() ** 3)
+            posed(rng.uniform(0.05, 1.4), 1 - 0.35 * rng.random() ** 3)
             for _ in trange(hands, desc="posing hands", mininterval=5)
         ]
         self._fists = [posed(0, rng.uniform(0.05, 0.25)) for _ in range(1 + hands // 10)]
@@ -47,7 +47,7 @@ class LocatorLessons:
         return inputs, ((np.stack(landmarks) - (STRIDE - 1) / 2) / STRIDE).astype(np.float32)
 
     def example(self, rng: Rng) -> tuple[Image, Floats]:
-        close, kind = rng.random() < 0.5, rng.random()
+        close, kind = rng.random() < 0.42, rng.random()
         backdrop = self._backdrops[rng.integers(len(self._backdrops))]
         backdrop = backdrop * (rng.uniform(0, 0.3) if rng.random() < 0.5 else rng.uniform(0.3, 2.2))
         if rng.random() < 0.12:
@@ -65,15 +65,35 @@ class LocatorLessons:
         return picture * in_frame, np.where(seen[:, None], landmarks, _ABSENT)
 
 
+def _misshapen(rng: Rng, hand: LitHand) -> LitHand:
+    """Real hands vary in more ways than the renderer knows, so bend each one at random."""
+    canvas = hand.canvas
+    pull = [
+        rng.uniform(0, 3.5) * canvas.clouds(rng, 60)
+        + rng.uniform(0, 0.7) * canvas.clouds(rng, 12)
+        + rng.normal(0, 0.06) * axis
+        for axis in canvas.axes_mm()
+    ]
+    rows, columns = np.indices(canvas.shape, np.float32)
+    source = columns + pull[0], rows + pull[1]
+    light, cover = (cv2.remap(each, *source, cv2.INTER_LINEAR) for each in (hand.light, hand.cover))
+    landmarks = hand.landmarks_mm
+    for _ in range(4):  # Invert the pull.
+        x, y = np.round(canvas.to_pixels(landmarks)).astype(int).T
+        landmarks = hand.landmarks_mm - np.stack([pull[0][y, x], pull[1][y, x]], 1)
+    return LitHand(canvas, light, cover, landmarks)
+
+
 def _close_view(rng: Rng) -> View:
-    span = SIDE / locator.CLOSE_VIEW_SPANS * np.exp(rng.normal(0, 0.12))
-    centre = rng.normal((SIDE / 2, SIDE / 2 + (1 - locator.CLOSE_VIEW_DROP) * span), 3.5)
-    return _tilted(rng, centre, span, rng.normal(0, 0.13))
+    error = rng.choice([1, 1, 2.5])  # A poor first look must be put right by the second.
+    span = SIDE / locator.CLOSE_VIEW_SPANS * np.exp(rng.normal(0, 0.11 * error))
+    centre = rng.normal((SIDE / 2, SIDE / 2 + (1 - locator.CLOSE_VIEW_DROP) * span), 3.5 * error)
+    return _tilted(rng, centre, span, rng.normal(0, 0.13 * error))
 
 
 def _frame_view(rng: Rng) -> View:
     centre = rng.uniform(0.22, 0.78, 2) * SIDE
-    return _tilted(rng, centre, log_uniform(rng, 7.5, 48), rng.uniform(0, 2 * np.pi))
+    return _tilted(rng, centre, rng.uniform(7.5**0.5, 52**0.5) ** 2, rng.uniform(0, 2 * np.pi))
 
 
 def _tilted(rng: Rng, centre: Floats, span: float, angle: float) -> View:
@@ -84,6 +104,7 @@ def _tilted(rng: Rng, centre: Floats, span: float, angle: float) -> View:
 
 def _photograph(rng: Rng, scene: Floats) -> Image:
     scene = scene * np.exp(rng.uniform(0, 0.25) * clouds(rng, _SHAPE, 50))
+    scene *= np.exp(rng.uniform(0, 0.12) * clouds(rng, _SHAPE, 18))
     scene *= 1 + rng.uniform(0, 0.05) * clouds(rng, _SHAPE, rng.uniform(2, 12))
     if rng.random() < 0.12:
         scene *= 1 + rng.uniform(-0.7, 0.5) * scratches(rng, _SHAPE, int(rng.integers(1, 7)), 1)

@@ -14,6 +14,7 @@ from veingate.recognition.calibration import Calibration
 MODALITIES = ("palm", "finger", "thermal")
 MANIFEST = "bundle.json"
 _FileName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]
+_Cells = Annotated[int, msgspec.Meta(ge=1, le=32)]
 _Side = Annotated[int, msgspec.Meta(ge=1, le=1024)]
 
 
@@ -23,6 +24,16 @@ class Crop(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shape: tuple[_Side, _Side]  # Rows and columns.
     spans: float  # Its width.
     drop: float = 0.0  # From a palm's valleys to the crop's centre.
+    reversible: bool = False  # Either end may be up, as with a finger.
+
+
+class Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How far the dense matcher looks. Pairs are down and across, in cells."""
+
+    reach: tuple[_Cells, _Cells] = (9, 9)  # Of any block, slip included.
+    slip: _Cells = 2  # Of a block from the shift that all share.
+    coarse_reach: tuple[_Cells, _Cells] = (2, 2)  # Of the shortlist, in its own larger cells.
+    window_discount: float = 0.5  # Of a match that marks on the window could explain.
 
 
 class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -31,6 +42,7 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     method: str  # Names the describer and matcher.
     crop: Crop
     calibration: Calibration
+    search: Search = Search()
     sha256: dict[_FileName, str] = {}  # Of every other file.
 
 
@@ -67,6 +79,13 @@ class Bundle:
         for name, content in {**files, MANIFEST: msgspec.json.format(encoded) + b"\n"}.items():
             (path / name).write_bytes(content)
         return cls.open(path)
+
+    def rewrite(
+        self, path: Path, manifest: Manifest | None = None, files: dict[str, bytes] | None = None
+    ) -> "Bundle":
+        """Write this bundle with another manifest, or with some files replaced."""
+        kept = {name: self.file(name) for name in self.manifest.sha256}
+        return self.write(path, manifest or self.manifest, kept | (files or {}))
 
     @property
     def modality(self) -> str:

@@ -1,13 +1,11 @@
 """Takes pictures that are regions of interest already."""
 
 import cv2
-import numpy as np
 
 from veingate.arrays import Image
 from veingate.recognition import quality
 from veingate.recognition.images import eight_bit
 from veingate.recognition.sighting import NO_HAND, Sighting
-from veingate.recognition.warping import corners
 
 _LEAST_SCALE = 0.4  # Of the bundle's crop. A smaller picture has no veins left to enlarge.
 
@@ -34,6 +32,5 @@ class CroppedFinder:
             clipped=clipped,
             size=1.0,
             sharpness=1.0,
-            box=corners(np.eye(2, 3), (frame.shape[0], frame.shape[1])).astype(np.float32),
             crop=crop,
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol
 
-from veingate.arrays import Image
+from veingate.arrays import Floats, Image
 from veingate.errors import VeingateError
 from veingate.recognition.bundle import Bundle
 from veingate.recognition.sighting import Sighting
@@ -38,15 +38,19 @@ class Matcher(Protocol):
 
     def describe(self, sighting: Sighting) -> bytes: ...
 
-    def evidence(self, one: bytes, other: bytes) -> float:
-        """Symmetric, and higher for more alike. The bundle's calibration makes it a score."""
+    def evidence(self, rows: Sequence[bytes], columns: Sequence[bytes]) -> Floats:
+        """For every pair: symmetric, and higher for more alike. Calibration makes it a score."""
 
     def index(self) -> Index: ...
 
 
 # Each class takes the bundle, a thread count and a precision.
-_FINDERS = {"palm": "palm.finder.PalmFinder"}
-_MATCHERS = {"dense": "dense.matcher.DenseMatcher"}
+_FINDERS = {
+    "palm": "palm.finder.PalmFinder",
+    "finger": "finger.finder.FingerFinder",
+    "thermal": "thermal.finder.ThermalFinder",
+}
+_MATCHERS = {"dense": "dense.matcher.DenseMatcher", "enn": "thermal.matcher.EnnMatcher"}
 
 
 def finder_for(bundle: Bundle, threads: int, precision: str | None) -> Finder:

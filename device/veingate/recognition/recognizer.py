@@ -1,7 +1,9 @@
 """The library's front door: pictures to templates to scores."""
 
 import os
+from collections.abc import Sequence
 
+from veingate.arrays import Floats
 from veingate.errors import Rejected, VeingateError
 from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.cropped import CroppedFinder
@@ -34,6 +36,8 @@ class Recognizer:
             raise VeingateError(f"{model} is a {self.bundle.modality} model, not a {modality} one.")
         if not isinstance(threads, int) or threads < 1:
             raise VeingateError(f"threads must be a whole number from 1 up, not {threads!r}.")
+        if cropped and modality == "thermal":
+            raise VeingateError("Hand geometry needs the whole hand, so it takes no crops.")
         self._kind = self.bundle.kind
         self._finder: Finder = (
             CroppedFinder(self.bundle.manifest.crop.shape)
@@ -58,11 +62,11 @@ class Recognizer:
 
     def compare(self, template: Template, other: Template) -> float:
         """A symmetric score s: at most about one stranger's sample in 10^s would do as well."""
-        return self.bundle.calibration.score(self.evidence(template, other))
+        return self.bundle.calibration.score(float(self.evidence([template], [other])[0, 0]))
 
-    def evidence(self, template: Template, other: Template) -> float:
-        """The matcher's own measure, which calibration turns into a score."""
-        return self._matcher.evidence(self._features(template), self._features(other))
+    def evidence(self, rows: Sequence[Template], columns: Sequence[Template]) -> Floats:
+        """The matcher's own measure for every pair, which calibration turns into a score."""
+        return self._matcher.evidence(*([*map(self._features, each)] for each in (rows, columns)))
 
     def gallery(self, false_accept: float = 1e-4, tries: int = 1) -> Gallery:
         """`false_accept` is the chance that a stranger gets a match in `tries` searches."""

@@ -11,6 +11,7 @@ from veingate.recognition.sighting import Sighting
 from veingate.recognition.template import Template
 from veingate.simulation.rendering.anatomy import Anatomy, Pose
 from veingate.simulation.rendering.canvas import blur, clouds
+from veingate.simulation.rendering.finger import finger_skin, photograph_finger
 from veingate.simulation.rendering.optics import clutter, expose
 from veingate.simulation.rendering.palm import View, hand_canvas, light_hand, place
 from veingate.simulation.rendering.skin import Skin, palm_skin
@@ -21,6 +22,13 @@ _CANVAS = hand_canvas(px_per_mm=2.0)
 
 def render_hand(modality: str, identity: int, take: int) -> Image:
     """One frame. The same identity is the same hand, and each take is a fresh pose."""
+    if modality == "thermal":
+        from veingate.simulation.rendering.thermal import render_thermal
+
+        return render_thermal(identity, take)
+    if modality == "finger":
+        rng = np.random.default_rng([identity, take, 1])
+        return photograph_finger(rng, *_finger_identity(identity), FRAME_SHAPE)
     return render_palm(identity, take)[0]
 
 
@@ -40,6 +48,12 @@ def render_palm(
 def _palm_identity(identity: int) -> tuple[Anatomy, Skin]:
     rng = np.random.default_rng([identity, 0])
     return Anatomy.random(rng), palm_skin(rng, _CANVAS)
+
+
+@lru_cache(maxsize=8)
+def _finger_identity(identity: int) -> tuple[Skin, float]:
+    rng = np.random.default_rng([identity, 0])
+    return finger_skin(rng), rng.uniform(15, 21)
 
 
 def _cooperative_view(rng: Rng, shape: tuple[int, int], mirrored: bool) -> View:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from veingate.arrays import Image
+from veingate.arrays import Floats, Image
 
 ZERO = 64  # The product's first factor is unsigned, with this for zero.
 
@@ -13,11 +13,16 @@ ZERO = 64  # The product's first factor is unsigned, with this for zero.
 @dataclass(frozen=True)
 class Blocks:
     side: int  # Samples along a block's edge.
-    reach: int  # The greatest shift, in cells.
+    reach: tuple[int, int]  # The greatest shift down and across, in cells.
 
     @property
-    def shifts(self) -> int:
-        return 2 * self.reach + 1
+    def shifts(self) -> tuple[int, int]:
+        return 2 * self.reach[0] + 1, 2 * self.reach[1] + 1
+
+    def centres(self, shape: tuple[int, ...]) -> Floats:
+        """(x, y) × blocks, in cells."""
+        grid = np.indices((shape[0] // self.side, shape[1] // self.side), np.float32)
+        return np.asarray(grid[::-1].reshape(2, -1) * self.side + (self.side - 1) / 2)
 
     def cut(self, maps: Image) -> Image:
         """From ... × rows × columns × channels to ... × blocks × values."""
@@ -25,21 +30,23 @@ class Blocks:
         split = maps.reshape(*lead, rows // self.side, self.side, columns // self.side, -1)
         return split.swapaxes(-3, -2).reshape(*lead, -1, self.side**2 * channels)
 
-    def windows(self, cells: Image, gap: int = 1) -> Image:
-        """Blocks × shifts down × shifts across × values. A block samples every `gap`-th cell."""
+    def windows(self, cells: Image, gap: int = 1, zero: int = 0) -> Image:
+        """Blocks × shifts × values. A block samples every `gap`-th cell."""
         rows, columns, channels = cells.shape
-        reach, side, span = self.reach, self.side, self.side * gap
-        padded = np.zeros((rows + 2 * reach, columns + 2 * reach, channels), cells.dtype)
-        padded[reach:-reach, reach:-reach] = cells
+        (down, across), side, span = self.reach, self.side, self.side * gap
+        padded = np.zeros((rows + 2 * down, columns + 2 * across, channels), cells.dtype)
+        padded[down:-down, across:-across] = cells
+        if zero:
+            padded = padded.view(np.uint8) + zero
         # Copying strips first makes the large copy one of long runs, which is three times faster.
         row, cell, _ = padded.strides
-        shape = (columns // span, self.shifts, len(padded), side, channels)
+        shape = (columns // span, self.shifts[1], len(padded), side, channels)
         strips = as_strided(padded, shape, (span * cell, cell, row, gap * cell, 1)).copy()
-        block, across, row, _, _ = strips.strides
+        block, shift, row, _, _ = strips.strides
         grid = (rows // span, columns // span)
         windows = as_strided(
             strips,
-            (*grid, self.shifts, self.shifts, side, side * channels),
-            (span * row, block, row, across, gap * row, 1),
+            (*grid, *self.shifts, side, side * channels),
+            (span * row, block, row, shift, gap * row, 1),
         )
-        return windows.reshape(grid[0] * grid[1], self.shifts, self.shifts, -1)
+        return windows.reshape(grid[0] * grid[1], -1, side * side * channels)

@@ -33,6 +33,11 @@ def describe(network: Network, crop: Image) -> tuple[Image, Image]:
     return _whitened(raw[:CHANNELS], 5), _whitened(coarse, 7)
 
 
+def half_turn_signs(channels: int) -> Image:
+    """Half of the channels describe lines, which a half turn keeps, and half edges, which flip."""
+    return np.repeat(np.array([1, -1], np.int8), channels // 2)
+
+
 def _whitened(raw: Floats, local_cells: int) -> Image:
     """Damp what is broad or repeats: swellings, parallel folds and scratches are not personal."""
     vectors = np.ascontiguousarray((raw / np.sqrt(1 + np.square(raw).sum(0))).transpose(1, 2, 0))

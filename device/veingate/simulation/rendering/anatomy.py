@@ -29,23 +29,24 @@ class Anatomy:
         webs -= (webs[1] + webs[3]) / 2
         half_widths = np.r_[11.5, -np.diff(webs[:, 0]) * 0.44] * rng.normal(0.98, 0.06)
         taper = np.array([1, 0.98, 1.0, 0.92, 0.87, 0.83, 0.72]) + rng.normal(0, 0.025, (5, 7))
-        taper[1:, 0] *= rng.uniform(0.8, 1.02)  # From a slit to a wide U between the fingers.
+        taper[1:, 0] *= rng.uniform(0.8, 1.12)  # From a slit to a wide U between the fingers.
         taper *= np.linspace(1, rng.normal(1, 0.05), 7)
         return cls(
             webs=webs,
             lengths=np.array([60, 71, 78, 73, 58]) * rng.normal(1, 0.07) * rng.normal(1, 0.03, 5),
             profiles=half_widths[:, None] * taper,
             bends=rng.normal([0.25, -0.04, 0, 0.03, 0.06], [0.2, 0.05, 0.04, 0.04, 0.08]),
-            palm_length=rng.normal(100, 6),
+            palm_length=rng.normal(98, 8),
             wrist_half_width=rng.normal(28, 2.5),
             heel_bulge=rng.normal(4, 2.5),
-            thumb_web_depth=rng.normal(47, 4),
+            thumb_web_depth=rng.normal(45, 6),
         )
 
 
 @dataclass(frozen=True)
 class Pose:
     angles: Floats  # Of each digit, in radians clockwise from straight up.
+    stretch: float  # How far a splayed finger drags its web along, in mm a radian.
     reach: Floats  # The part of each digit's length that bending leaves in view.
     wrist_angle: float
     forearm_mm: float
@@ -53,12 +54,13 @@ class Pose:
     @classmethod
     def random(cls, rng: Rng, spread: float, reach: float = 1.0) -> "Pose":
         """`spread` is 0 for fingers held together and 1 for a hand stretched wide."""
-        gaps = np.maximum(spread * rng.normal([0.26, 0.2, 0.38], 0.07) - 0.05, -0.06)
+        gaps = np.maximum(spread * rng.normal([0.28, 0.22, 0.45], [0.08, 0.07, 0.14]) - 0.05, -0.06)
         middle = rng.normal(0.0, 0.07)
         fingers = middle + np.array([gaps[0], 0, -gaps[1], -gaps[1] - gaps[2]])
-        thumb = np.clip(rng.normal(0.45 + 0.6 * spread, 0.2), 0.2, 1.45)
+        thumb = np.clip(rng.normal(0.45 + 0.6 * spread, 0.2), 0.2, 1.6)
         return cls(
             angles=np.r_[thumb, fingers],
+            stretch=rng.uniform(2, 14),
             reach=np.minimum(1, reach * rng.normal(1, 0.01 + 0.15 * (1 - reach), 5)),
             wrist_angle=rng.normal(0, 0.17),
             forearm_mm=rng.choice([rng.uniform(-5, 30), 200]),
@@ -73,25 +75,28 @@ class Outline:
 
 
 def outline(anatomy: Anatomy, pose: Pose) -> Outline:
-    webs, length, wrist = anatomy.webs, anatomy.palm_length, anatomy.wrist_half_width
+    length, wrist = anatomy.palm_length, anatomy.wrist_half_width
+    splay = pose.angles[1:, None]
+    drag = pose.stretch * np.hstack([splay, 0.4 * splay**2])
+    webs = anatomy.webs + np.vstack([drag[0], (drag[:-1] + drag[1:]) / 2, drag[-1]])
     thumb_root = np.array([20, length - 16])
     knuckle = thumb_root + 44 * heading(0.45 + 0.55 * pose.angles[0])
-    bases = [knuckle, *((webs[:-1] + webs[1:]) / 2)]
+    bases = [knuckle, *((anatomy.webs[:-1] + anatomy.webs[1:]) / 2 + drag)]
     lines, shapes = zip(
         *(_digit(anatomy, pose, index, base) for index, base in enumerate(bases)), strict=True
     )
 
     thumb_side = heading(pose.angles[0] + np.pi / 2) * anatomy.profiles[0, 0]
-    web = np.array([webs[0, 0] + 1, anatomy.thumb_web_depth + 9 * (pose.angles[0] - 0.8)])
+    web = np.array([anatomy.webs[0, 0] + 1, anatomy.thumb_web_depth + 9 * (pose.angles[0] - 0.8)])
     thumb_inside = lines[0][3] - thumb_side
-    web_curve = rounded(np.array([webs[0], [webs[0, 0] + 1.5, 24], web, thumb_inside]))
+    web_curve = rounded(np.array([webs[0], [anatomy.webs[0, 0] + 1.5, 24], web, thumb_inside]))
     thenar = [lines[0][2] + thumb_side, knuckle + 1.35 * thumb_side, [wrist + 13, length - 3]]
-    heel = [[-wrist - 7, length - 10], [webs[4, 0] - anatomy.heel_bulge - 2, length * 0.55]]
+    heel = [[-wrist - 7, length - 10], [anatomy.webs[4, 0] - anatomy.heel_bulge - 2, length * 0.55]]
     palm = np.vstack(
         [
             web_curve,
             rounded(np.array([*thenar, [wrist, length + 2]])),
-            rounded(np.array([[-wrist, length + 2], *heel, [webs[4, 0] - 1, 28], webs[4]])),
+            rounded(np.array([[-wrist, length + 2], *heel, [anatomy.webs[4, 0] - 2, 30], webs[4]])),
             webs[3:0:-1],
         ]
     )
@@ -114,5 +119,5 @@ def _digit(anatomy: Anatomy, pose: Pose, index: int, base: Floats) -> tuple[Floa
     side = forward[:, ::-1] * (-1, 1) * half_widths[:, None]
     turn = angles[-1] + np.linspace(np.pi / 2, -np.pi / 2, 11)
     tip = line[-1] + half_widths[-1] * np.stack([np.sin(turn), -np.cos(turn)], 1)
-    root = base - 14 * forward[0]
+    root = base - 18 * forward[0]
     return line, np.vstack([root + side[0], line + side, tip, (line - side)[::-1], root - side[0]])

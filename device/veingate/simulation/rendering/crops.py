@@ -20,13 +20,14 @@ class Patch:
     down: Floats  # From its top edge to its bottom edge.
     mirrored: bool
 
-    def sample(self, rng: Rng, layers: Floats, side: int, shift: Floats) -> Floats:
-        """The patch moved by `shift` output pixels, and flexed a little as living skin is."""
+    def sample(self, rng: Rng, layers: Floats, side: int, move: Floats) -> Floats:
+        """The patch after an affine `move` in output pixels, flexed a little as living skin is."""
         view = square(self.centre, self.down, side).astype(np.float32)
-        x = np.arange(side, dtype=np.float32)[None] + np.float32(shift[0])
-        y = np.arange(side, dtype=np.float32)[:, None] + np.float32(shift[1])
-        x = x + 0.7 * _drift(rng, (side, side))
-        y = y + 0.7 * _drift(rng, (side, side))
+        steps = np.arange(side, dtype=np.float32)
+        x, y = (
+            axis[0] * steps + (axis[1] * steps[:, None] + axis[2]) + 0.7 * _drift(rng, (side, side))
+            for axis in cv2.invertAffineTransform(move.astype(np.float32))
+        )
         x = side - 1 - x if self.mirrored else x
         columns, rows = (axis[0] * x + axis[1] * y + axis[2] for axis in view)
         return cv2.remap(layers, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
@@ -74,16 +75,16 @@ def window_marks(rng: Rng, shape: tuple[int, int]) -> Floats:
     )
 
 
-def photograph(rng: Rng, scene: Floats, softest_px: float) -> Image:
+def photograph(rng: Rng, scene: Floats, noisiest: float) -> Image:
     """Through a lens, a sensor that may be coarser than the crop, and sometimes JPEG."""
     side = len(scene)
     if rng.random() < 0.1:
         scene = motion_blur(rng, scene, rng.uniform(2, 6))
-    scene = blur(scene, log_uniform(rng, 0.3, softest_px))
+    scene = blur(scene, log_uniform(rng, 0.3, 1.8))
     sensor = round(side * min(1.0, log_uniform(rng, 0.55, 1.6)))
     scene = cv2.resize(scene, (sensor, sensor))
     level = log_uniform(rng, 45, 270)
-    picture = expose(rng, scene, level, level * log_uniform(rng, 0.0015, 0.013))
+    picture = expose(rng, scene, level, level * log_uniform(rng, 0.0015, noisiest))
     if rng.random() < 0.3:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(72, 98))]
         picture = np.asarray(cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], 0))

@@ -1,0 +1,1 @@
+"""From a frame of a finger lit from behind to a levelled crop of it."""

@@ -1,0 +1,88 @@
+"""Rebuilds the shipped networks from rendered hands: `python -m veingate_models.rebuild --help`."""
+
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+import torch
+
+from veingate.recognition.bundle import Bundle, shipped_path
+from veingate.recognition.dense.blocks import ZERO
+from veingate.recognition.palm.locator import LANDMARKS
+from veingate_models.dense_net import DenseDescriber
+from veingate_models.describer_lessons import DescriberLessons
+from veingate_models.describer_loss import describer_loss
+from veingate_models.export import int8_product, to_int8, to_onnx
+from veingate_models.hrnet import LightHRNet
+from veingate_models.locator_lessons import LocatorLessons, locator_loss
+from veingate_models.training import train
+
+SEED = 1
+_RECIPES = {  # Steps, and rendered hands.
+    "locator": (12_000, 6_000),
+    "palm": (16_000, 6_000),
+    "finger": (9_000, 4_000),
+}
+
+
+def build_locator(steps: int, hands: int, checkpoint: Path) -> dict[str, bytes]:
+    lessons = LocatorLessons(SEED, hands)
+    torch.manual_seed(SEED)
+    network = LightHRNet(LANDMARKS)
+    train(network, lessons, locator_loss, steps=steps, rate=5e-3, seed=SEED, checkpoint=checkpoint)
+    examples = [lessons(np.random.default_rng(batch))[0] for batch in range(4)]
+    return _exported("locator", network, np.concatenate(examples))
+
+
+def build_describer(
+    modality: str, shape: tuple[int, int], steps: int, hands: int, checkpoint: Path
+) -> dict[str, bytes]:
+    lessons = DescriberLessons(modality, SEED, hands)
+    torch.manual_seed(SEED)
+    network = DenseDescriber()
+    train(
+        network, lessons, describer_loss, steps=steps, rate=6e-3, seed=SEED, checkpoint=checkpoint
+    )
+    examples = np.concatenate([lessons(np.random.default_rng(batch))[0] for batch in range(4)])
+    # Lessons are smaller than crops, and mirroring them keeps their statistics.
+    crops = np.pad(examples, [(0, 0), (0, 0), (0, shape[0]), (0, shape[1])], "reflect")
+    files = _exported("describer", network, crops[..., : shape[0], : shape[1]].copy())
+    return files | {"product.int8.onnx": int8_product(ZERO)}
+
+
+def _exported(role: str, network: torch.nn.Module, examples: np.ndarray) -> dict[str, bytes]:
+    exact = to_onnx(network, examples[:1])
+    return {f"{role}.float32.onnx": exact, f"{role}.int8.onnx": to_int8(exact, examples[:, None])}
+
+
+@click.command()
+@click.argument("network", type=click.Choice(list(_RECIPES)))
+@click.option("--out", type=Path, help="The bundle to write. [runs/palm or runs/finger]")
+@click.option("--runs", type=Path, default="runs", help="Where checkpoints are kept, to resume.")
+@click.option("--steps", type=click.IntRange(1), help="Instead of the shipped network's.")
+@click.option("--hands", type=click.IntRange(16), help="Instead of the shipped network's.")
+def rebuild(
+    network: str, out: Path | None, runs: Path, steps: int | None, hands: int | None
+) -> None:
+    """Train NETWORK, and write it into a bundle whose other parts are kept or are the shipped ones.
+
+    A new describer needs a new calibration: see tools/calibrate.py.
+    """
+    cv2.setNumThreads(1)  # The pictures are too small to share out.
+    modality = "finger" if network == "finger" else "palm"
+    out = out or runs / modality
+    steps, hands = steps or _RECIPES[network][0], hands or _RECIPES[network][1]
+    checkpoint = runs / f"{network}-{steps}-{hands}.pt"
+    runs.mkdir(parents=True, exist_ok=True)
+    if network == "locator":
+        files = build_locator(steps, hands, checkpoint)
+    else:
+        shape = Bundle.open(shipped_path(modality)).manifest.crop.shape
+        files = build_describer(modality, shape, steps, hands, checkpoint)
+    base = Bundle.open(out if out.exists() else shipped_path(modality))
+    click.echo(f"Wrote {base.rewrite(out, files=files).path}")
+
+
+if __name__ == "__main__":
+    rebuild()
