@@ -48,6 +48,11 @@ def take(site: Site, path: Path, passphrase: str, *, by: str) -> bool:
     return earlier not in (None, recipient)
 
 
+def would_change_passphrase(site: Site, passphrase: str) -> bool:
+    earlier = site.store.state.get(RECIPIENT, Recipient)
+    return earlier is not None and earlier != Recipient.knowing(passphrase, earlier.salt)
+
+
 def take_if_due(site: Site) -> Path | None:
     recipient, now = site.store.state.get(RECIPIENT, Recipient), site.now().at
     latest = max((backup.at for backup in taken(site) if backup.scheduled), default=0)

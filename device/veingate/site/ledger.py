@@ -36,6 +36,8 @@ def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
     store, touched = site.store, set()
     with site.write():
         for tombstone in tombstones:
+            if tombstone.act == "login_removed":
+                store.logins.delete(tombstone.person)
             if not store.ledger.add(tombstone) or not (
                 person := store.people.get(tombstone.person)
             ):

@@ -16,6 +16,7 @@ from veingate.store.archive import Recipient, read_archive
 from veingate.store.files import StoreError, make_site_folder, replacing
 from veingate.store.keys import Key
 from veingate.store.ledger import Tombstone, read_copy
+from veingate.store.logins import LOGINS
 from veingate.store.store import Store
 
 
@@ -67,7 +68,7 @@ class Restoration:
         draft.state.set("generation", max(present.state.generation, draft.state.generation))
         if present.state.get("site", str) == self.manifest.site:
             draft.continue_from(present)
-            for name in ("last_trusted", backup.TAKEN, backup.RECIPIENT):
+            for name in ("last_trusted", backup.TAKEN, backup.RECIPIENT, LOGINS):
                 if (value := present.state.get(name, object)) is not None:
                     draft.state.set(name, value)
 

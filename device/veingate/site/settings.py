@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from veingate.errors import VeingateError
+from veingate.site.console_settings import ConsoleSettings
 from veingate.site.door_settings import NEW_SITE_TOML, CameraSettings, DoorSettings, WiringSettings
 
 SETTINGS_FILE = "veingate.toml"
@@ -41,6 +42,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     wiring: WiringSettings = field(default_factory=WiringSettings)
     retention: RetentionSettings = field(default_factory=RetentionSettings)
     backup: BackupSettings = field(default_factory=BackupSettings)
+    console: ConsoleSettings = field(default_factory=ConsoleSettings)
 
     @property
     def zone(self) -> ZoneInfo:

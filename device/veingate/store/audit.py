@@ -15,6 +15,7 @@ from veingate.store.keys import Key
 from veingate.store.people import name_key
 from veingate.store.state import State
 
+THROUGH_TOKEN = " via token "  # Between an administrator and the API token that acted for them.
 _MAC_BYTES = 16
 _SIGNED = "at, event, person, administrator, details"
 _PRUNED_AT_ONCE = 2000  # Keeps the door's own writes from waiting long.
@@ -77,6 +78,7 @@ class AuditTrail:
         since: float | None = None,
         before: float | None = None,
         after_id: int | None = None,
+        before_id: int | None = None,
         last: int | None = None,
     ) -> Iterator[Entry]:
         """The matching entries, oldest first; with `last`, only that many of the newest."""
@@ -87,6 +89,7 @@ class AuditTrail:
             "at >= ?": since,
             "at < ?": before,
             "audit.id > ?": after_id,
+            "(at, audit.id) < (select at, id from audit where id = ?)": before_id,
         }
         used = {sql: value for sql, value in filters.items() if value is not None}
         way = "asc" if last is None else "desc"
@@ -102,6 +105,10 @@ class AuditTrail:
         with self._db.explaining_failures():
             for *columns, details in rows if last is None else reversed(list(rows)):
                 yield Entry._make((*columns, msgspec.json.decode(details)))
+
+    def count(self, event: str, *, since: float, before: float) -> int:
+        sql = "select count(*) from audit where event = ? and at >= ? and at < ?"
+        return int(self._db.value(sql, event, since, before))
 
     def tampering(self) -> str | None:
         """Say where the trail was changed behind veingate's back, or None if it is whole."""
@@ -141,7 +148,8 @@ class AuditTrail:
 
     def forget_administrator(self, name: str) -> None:
         administrator = _administrator_id(self._keyring.key, name)
-        self._db.execute("delete from administrators where id = ?", administrator)
+        sql = "delete from administrators where id = ? or instr(lower(name), lower(?)) = 1"
+        self._db.execute(sql, administrator, name + THROUGH_TOKEN)
 
     def _ends(self, key: Key) -> tuple[bytes, bytes]:
         try:

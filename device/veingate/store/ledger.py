@@ -15,7 +15,14 @@ from veingate.store.database import Database
 from veingate.store.files import replacing
 
 Act = Literal[
-    "site_created", "left", "suspended", "revoked", "erased", "hands_removed", "codes_removed"
+    "site_created",
+    "left",
+    "suspended",
+    "revoked",
+    "erased",
+    "hands_removed",
+    "codes_removed",
+    "login_removed",
 ]
 
 
@@ -24,7 +31,7 @@ class Tombstone(Struct, frozen=True, omit_defaults=True):
     site: str
     at: float
     act: Act
-    person: str = ""
+    person: str = ""  # For "login_removed", the login.
 
 
 class Ledger:

@@ -13,6 +13,7 @@ from veingate.store.files import StoreError, locked, move_durably, private_file,
 from veingate.store.keyring import Keyring
 from veingate.store.keys import Key, new_id
 from veingate.store.ledger import Ledger
+from veingate.store.logins import Logins
 from veingate.store.models import Models
 from veingate.store.people import Groups, People
 from veingate.store.state import State
@@ -36,6 +37,7 @@ class Store:
         self.codes = Codes(self.db, self.keyring)
         self.audit = AuditTrail(self.db, self.state, self.keyring)
         self.ledger = Ledger(self.db)
+        self.logins = Logins(self.db, self.state, self.keyring)
         self.models = Models(self.db)
 
     def open(self) -> None:
