@@ -41,8 +41,9 @@ def outline(events, kinds=("granted", "denied", "enrolled", "ran")):
     ]
 
 
-def test_the_demo_enrols_admits_refuses_and_revokes(veingate):
-    status, events, _ = veingate("demo")
+@pytest.mark.parametrize("modality", ["palm", "finger", "thermal"])
+def test_the_demo_enrols_admits_refuses_and_revokes(veingate, modality):
+    status, events, _ = veingate("demo", "--modality", modality)
     assert status == 0
     assert outline(events) == [
         ("enrolled", "member-01"),

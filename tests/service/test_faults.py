@@ -1,9 +1,13 @@
 """Cameras, light and storage that go wrong."""
 
+from contextlib import ExitStack, closing
+
+import cv2
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from support.doors import MEMBER, NEWCOMER, STRANGER
+from support.doors import MEMBER, NEWCOMER, SHORT_CODE, STRANGER, Doorway, stocked_site
 from support.sites import LONG_CODE, hand
 from veingate.service.links import MemoryLink
 from veingate.service.lock import Lock
@@ -74,6 +78,19 @@ def test_daylight_is_subtracted(door):
     door.present(MEMBER)
     door.present(STRANGER, seconds=2)
     assert door.told() == ["granted member-01", "denied unknown_hand"]
+
+
+def test_marks_on_the_window_become_a_fault_that_survives_a_restart(door):
+    window = np.ones((480, 640), np.float32)
+    for x in range(200, 460, 30):
+        cv2.line(window, (x, 150), (x + 40, 450), 0.8, 3)
+    for n in range(40):
+        shifted = np.roll(hand(MEMBER, 3 + n % 3), (n // 7 * 9 - 27, n % 7 * 9 - 27), (0, 1))
+        door.show((shifted * window).astype(np.uint8), seconds=0.4)
+    assert "fault dirty_window" in door.troubles()
+    door.rig.restart()
+    door.wait(1)
+    assert "fault dirty_window" in door.troubles()
 
 
 def test_exposure_follows_a_dim_hand_and_returns_afterwards(door):
@@ -165,3 +182,18 @@ def test_lock_ignores_a_request_from_before_its_restart(door):
     wiring = replace(door.rig.wiring, fire=None)
     Lock(SimulatedGpio(), wiring, door.site.settings.door, theirs, 2).step(2)
     assert [status.released_by for status in ours.receive()] == [None]
+
+
+def test_a_frozen_thermal_picture_does_not_stand_in_for_the_hand(tmp_path):
+    with closing(stocked_site(tmp_path, modality="thermal")) as site, ExitStack() as stack:
+        door = Doorway(stack, site)
+        door.rig.camera.show([hand(MEMBER, 3, "thermal")])
+        door.type(SHORT_CODE)
+        door.wait(1)
+        door.rig.set_fault("camera_freeze", True)
+        door.rig.camera.show([])
+        for _ in range(2):
+            door.type(SHORT_CODE)
+            door.wait(16)
+            door.rig.restart()
+        assert door.told() == ["granted member-01", *["denied no_hand_shown"] * 2]

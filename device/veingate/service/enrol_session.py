@@ -1,19 +1,19 @@
 """Capture's side of an enrolment: several placements, a fresh match, then all or nothing."""
 
-import cv2
 from msgspec import msgpack
 
 from veingate.access.enrol_flow import MOST_PLACEMENTS, PLACEMENTS, Placements
 from veingate.service.eye import Glance
 from veingate.service.messages import EnrolmentEnded, Placed, Task
-from veingate.service.strobe import Thumbnail
+from veingate.service.strobe import Shot
 from veingate.site import enrolment
 from veingate.site.authorisation import Authorisation
 from veingate.site.members import Members, Sample
 from veingate.store.files import StoreError
 
 # Thumbnails that differ by this share of their contrast show a hand that has moved.
-MOVED = 0.05
+MOVED = 0.02  # A finger on its rest moves little more than this.
+NOISE_LEVEL = 0.8
 
 
 class EnrolSession:
@@ -22,16 +22,16 @@ class EnrolSession:
         self._task = task
         self._authorisation = msgpack.decode(task.authorisation, type=Authorisation)
         self._samples: list[Sample] = []
-        self._placed: Thumbnail | None = None
+        self._placed: Shot | None = None
 
     def offer(self, members: Members, glance: Glance, now: float) -> Placed | EnrolmentEnded | None:
         """Take a usable frame, if it is a new placement."""
-        pose = glance.shot.answer - glance.shot.answer.mean()
-        pose /= max(cv2.norm(pose), 1e-6)  # A change of exposure is no movement.
-        moved = self._placed is not None and cv2.norm(pose, self._placed) >= MOVED
-        if not self.placements.take(moved, now):
+        shot = glance.shot
+        if self._placed is None or self._placed.exposure_us != shot.exposure_us:
+            self._placed = shot  # What another exposure clips would pass for movement.
+        if not self.placements.take(_has_moved(self._placed, shot), now):
             return None
-        self._placed = pose
+        self._placed = shot
         self._samples.append(members.describe(glance.shot.pixels, glance.sighting))
         count = len(self._samples)
         proven = count >= PLACEMENTS and self._matches_afresh(members)
@@ -58,3 +58,10 @@ class EnrolSession:
         except (enrolment.EnrolmentRefused, StoreError) as error:
             return error.reason
         return None
+
+
+def _has_moved(before: Shot, after: Shot) -> bool:
+    first, second = (shot.answer - shot.answer.mean() for shot in (before, after))
+    contrast = float(second.std())
+    change = float((second - first * contrast / max(float(first.std()), 1e-6)).std())
+    return change >= max(MOVED * contrast, NOISE_LEVEL)
