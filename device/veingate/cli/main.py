@@ -33,6 +33,8 @@ COMMANDS = {
     "console": "Serve the web console, the kiosk screen and the HTTP API.",
     "admins": "Say who may sign in to the console.",
     "tokens": "Make and revoke tokens for the HTTP API.",
+    "doors": "Share one site's people with other doors.",
+    "mqtt": "Link to Home Assistant and other doors.",
     "log": "Read, export or check the audit trail.",
     "status": "Summarise the site and say what needs attention.",
     "clock": "Show the site's time, or vouch for it.",

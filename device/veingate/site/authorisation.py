@@ -6,6 +6,7 @@ from msgspec import Struct, msgpack
 
 from veingate.errors import VeingateError
 from veingate.site.names import clean_name
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.people import Consent
 
@@ -26,6 +27,7 @@ def authorise(
 ) -> Authorisation:
     """Every way of enrolling starts here, before any picture is taken or read."""
     name = clean_name(name)
+    following.check_may_enrol(site, name)
     if not consent:
         raise VeingateError(
             f"{name} must read the site's notice and agree before a hand is captured. Then add "

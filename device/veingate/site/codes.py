@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from veingate.errors import VeingateError
 from veingate.site import ledger
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.credentials import Code
 from veingate.store.people import Person
@@ -47,6 +48,7 @@ def shortest_alone(site: Site) -> int:
 
 def give(site: Site, name: str, typed: str, *, by: str, with_hand: bool = False) -> bool:
     """Give a person one more code. Returns whether it is of the kind that opens alone."""
+    following.refuse_local_change(site)
     code = _plain(typed)
     if not (SHORTEST <= len(code) <= LONGEST and code.isascii() and code.isalnum()):
         raise VeingateError(f"A code needs {SHORTEST} to {LONGEST} digits or letters, and no more.")
@@ -73,6 +75,7 @@ def has(site: Site, person: Person, typed: str) -> bool:
 
 def remove_all(site: Site, name: str, *, by: str) -> None:
     """For a lost card or an overheard PIN."""
+    following.refuse_local_change(site)
     with ledger.taking_away(site):
         person = site.person(name)
         ledger.note(site, "codes_removed", person.id)

@@ -39,6 +39,7 @@ class CameraSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     exposure_us: Annotated[int, Meta(ge=100, le=16_000)] = 4000
     tuning: str | None = None
     lens_position: Annotated[float, Meta(ge=0, le=32)] | None = None
+    optics: str | None = None  # Doors share hands only if this is the same.
 
     def __post_init__(self) -> None:
         if self.driver not in (None, "picamera2") and self.device is None:

@@ -5,6 +5,7 @@ from datetime import date
 
 from veingate.access.rights import Allowance, Rights, open_house_end, refusal
 from veingate.access.schedule import Hours
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.people import Person, name_key
 
@@ -24,9 +25,12 @@ def decide(site: Site, person_id: str, hand_id: str | None = None) -> Decision:
         if person is None or hand_id not in (None, *(h.id for h in store.hands.of(person_id))):
             return Decision(None, "unknown_hand")
         rights, now, closed = _rights(site, person), site.now(), holidays(site)
+        stale = following.is_stale(site)
     local = site.local(now.at)
     end = open_house_end(rights, local, closed, trusted=now.trusted)
     reason = refusal(rights, local, closed, trusted=now.trusted)
+    if stale:
+        return Decision(person, reason or "list_stale")
     return Decision(person, reason, end.timestamp() if end else None)
 
 

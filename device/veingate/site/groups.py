@@ -10,6 +10,7 @@ from veingate.access.schedule import Hours
 from veingate.errors import VeingateError
 from veingate.site.entry import holidays
 from veingate.site.names import clean_name
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.people import Group, name_key
 
@@ -22,6 +23,7 @@ def named(site: Site, name: str) -> Group:
 
 def save(site: Site, name: str, *, by: str, **rules: Any) -> Group:
     """Make a group, or change its `hours`, `open_house` or `doors`."""
+    following.refuse_local_change(site)
     name = clean_name(name)
     if {",", ";"} & set(name):
         raise VeingateError("Commas and semicolons separate groups in a list. Choose another name.")
@@ -36,6 +38,7 @@ def save(site: Site, name: str, *, by: str, **rules: Any) -> Group:
 
 
 def remove(site: Site, name: str, *, by: str) -> None:
+    following.refuse_local_change(site)
     with site.write():
         group = named(site, name)
         # A person in no group enters at all hours, so removal could widen their rights.
@@ -49,6 +52,7 @@ def remove(site: Site, name: str, *, by: str) -> None:
 
 
 def set_holidays(site: Site, days: Iterable[date], *, closed: bool, by: str) -> None:
+    following.refuse_local_change(site)
     changed = set(days)
     with site.write():
         before = set(holidays(site))

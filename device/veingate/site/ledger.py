@@ -45,7 +45,7 @@ def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
             touched.add(person.id)
             match tombstone.act:
                 case "erased":
-                    store.delete_person(person.id)
+                    store.delete_people([person.id])
                     continue
                 case "revoked" | "suspended" as ban if person.standing != "revoked":
                     person = replace(person, standing=ban, standing_since=tombstone.at)

@@ -11,6 +11,7 @@ from veingate.access.rights import membership_refusal
 from veingate.errors import VeingateError
 from veingate.site import groups, ledger
 from veingate.site.names import clean_name
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.keys import new_id
 from veingate.store.people import Person
@@ -48,6 +49,7 @@ def state(person: Person, today: date) -> str:
 
 def add(site: Site, name: str, *, by: str, **terms: Any) -> Person:
     """Add a person with no way in yet. `terms` are the fields of `Person` named in `TERMS`."""
+    following.refuse_local_change(site)
     name = clean_name(name)
     with site.write():
         if known := site.store.people.named(name):
@@ -60,6 +62,7 @@ def add(site: Site, name: str, *, by: str, **terms: Any) -> Person:
 
 def change(site: Site, name: str, *, by: str, **terms: Any) -> Person:
     """Change some of a person's `TERMS`. A ban stays as it is."""
+    following.refuse_local_change(site)
     with site.write():
         before = site.person(name)
         person = with_terms(site, before, terms)
@@ -70,6 +73,7 @@ def change(site: Site, name: str, *, by: str, **terms: Any) -> Person:
 
 
 def rename(site: Site, name: str, new_name: str, *, by: str) -> Person:
+    following.refuse_local_change(site)
     with site.write():
         old = site.person(name)
         person = replace(old, name=clean_name(new_name), former_names=(*old.former_names, old.name))
@@ -82,6 +86,7 @@ def rename(site: Site, name: str, new_name: str, *, by: str) -> Person:
 
 def revoke(site: Site, name: str, *, by: str) -> Person:
     """End a membership. Every hand and code stops working, and retention deletes the hands."""
+    following.refuse_local_change(site)
     with ledger.taking_away(site):
         person = site.person(name)
         if person.standing != "revoked":
@@ -92,6 +97,7 @@ def revoke(site: Site, name: str, *, by: str) -> Person:
 
 def suspend(site: Site, name: str, *, by: str) -> Person:
     """Keep a member out for now. Their hands are kept."""
+    following.refuse_local_change(site)
     with ledger.taking_away(site):
         person = site.person(name)
         if person.standing not in ("revoked", "suspended"):
@@ -101,10 +107,12 @@ def suspend(site: Site, name: str, *, by: str) -> Person:
 
 
 def reinstate(site: Site, name: str, *, by: str) -> Person:
+    following.refuse_local_change(site)
     with site.write():
         person = site.person(name)
         if person.standing != "active":
-            person = replace(person, standing="active", standing_since=site.now().at)
+            since = max(site.now().at, person.standing_since or 0)  # Other doors go by the order.
+            person = replace(person, standing="active", standing_since=since)
             site.store.people.put(person)
             site.record("person_reinstated", person, by=by)
     return person

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from veingate.site import authorisation, backup, ledger, log
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.people import Person, name_key
 
@@ -35,6 +36,7 @@ def records(site: Site, name: str) -> dict[str, Any]:
 
 def remove_hands(site: Site, name: str, *, by: str) -> list[backup.Taken]:
     """Withdraw consent. Membership and codes stay. Returns the backups that may hold the hands."""
+    following.refuse_local_change(site)
     with ledger.taking_away(site):
         person = site.person(name)
         delete_hands(site, person, by=by, reason="requested")
@@ -44,12 +46,13 @@ def remove_hands(site: Site, name: str, *, by: str) -> list[backup.Taken]:
 
 def erase(site: Site, name: str, *, by: str) -> list[backup.Taken]:
     """Delete a person, leaving an opaque id in the log. Returns the backups that hold them."""
+    following.refuse_local_change(site)
     with ledger.taking_away(site):
         person = site.person(name)
         site.record("person_erased", person, by=by)
         _withdraw_authorisation(site, person)
         ledger.note(site, "erased", person.id)
-        site.store.state.set(_SWEEP_DUE, True)
+        note_deleting(site)
     finish_deleting(site)
     return backup.taken_since(site, person.added_at)
 
@@ -60,6 +63,11 @@ def delete_hands(site: Site, person: Person, *, by: str | None, reason: str) -> 
     ledger.note(site, "hands_removed", person.id)
     site.store.models.drop_unused(site.model_kind)
     site.record("hands_removed", person, by=by, reason=reason)
+    note_deleting(site)
+
+
+def note_deleting(site: Site) -> None:
+    """Call in the write that deletes, and call `finish_deleting` after it."""
     site.store.state.set(_SWEEP_DUE, True)
 
 

@@ -10,7 +10,9 @@ from msgspec import msgpack
 from veingate.errors import VeingateError
 from veingate.site import authorisation, backup, ledger
 from veingate.site.clock import Clock, SystemClock
+from veingate.site.remote_unlock import CALLERS
 from veingate.site.settings import SETTINGS_FILE, Settings, load_settings, parse_settings
+from veingate.site.sharing.doors import DOORS
 from veingate.site.site import Site
 from veingate.store.archive import Recipient, read_archive
 from veingate.store.files import StoreError, make_site_folder, replacing
@@ -68,7 +70,7 @@ class Restoration:
         draft.state.set("generation", max(present.state.generation, draft.state.generation))
         if present.state.get("site", str) == self.manifest.site:
             draft.continue_from(present)
-            for name in ("last_trusted", backup.TAKEN, backup.RECIPIENT, LOGINS):
+            for name in ("last_trusted", backup.TAKEN, backup.RECIPIENT, LOGINS, CALLERS, DOORS):
                 if (value := present.state.get(name, object)) is not None:
                     draft.state.set(name, value)
 

@@ -11,6 +11,7 @@ from veingate.errors import VeingateError
 from veingate.site import codes, ledger, people
 from veingate.site.dates import AmbiguousDate, DateOrder, read_date
 from veingate.site.names import clean_name
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.site.spreadsheet import read_sheet
 from veingate.store.people import Person, Standing, name_key
@@ -139,6 +140,7 @@ def _read_row(number: int, cells: dict[str, str], date_order: DateOrder | None) 
 
 
 def _carry_out(site: Site, roster: Roster, by: str, whole_list: bool) -> Changes:
+    following.refuse_local_change(site)
     if not roster.rows and not whole_list:
         raise VeingateError("The list has a header but no people. Check that it was saved whole.")
     changes = Changes()

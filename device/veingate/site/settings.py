@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, field
 from veingate.errors import VeingateError
 from veingate.site.console_settings import ConsoleSettings
 from veingate.site.door_settings import NEW_SITE_TOML, CameraSettings, DoorSettings, WiringSettings
+from veingate.site.mqtt_settings import MqttSettings
 
 SETTINGS_FILE = "veingate.toml"
 _LARGEST_FILE = 100_000
@@ -43,6 +44,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     retention: RetentionSettings = field(default_factory=RetentionSettings)
     backup: BackupSettings = field(default_factory=BackupSettings)
     console: ConsoleSettings = field(default_factory=ConsoleSettings)
+    mqtt: MqttSettings | None = None
 
     @property
     def zone(self) -> ZoneInfo:

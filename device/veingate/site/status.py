@@ -10,6 +10,7 @@ from veingate.access.presentation import TRIES
 from veingate.errors import VeingateError
 from veingate.recognition.calibration import threshold
 from veingate.site import backup, ledger, models
+from veingate.site.sharing import concerns as sharing
 from veingate.site.site import Site
 from veingate.store.ledger import read_copy
 from veingate.store.people import Person
@@ -26,7 +27,14 @@ class Concern(NamedTuple):
 
 
 def concerns(site: Site) -> list[Concern]:
-    return [*_clock(site), *_disk(site), *_backups(site), *_ledger(site), *_size(site)]
+    return [
+        *_clock(site),
+        *_disk(site),
+        *_backups(site),
+        *_ledger(site),
+        *_size(site),
+        *map(Concern._make, sharing.concerns(site)),
+    ]
 
 
 def should_enrol_again(site: Site) -> list[tuple[Person, str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from veingate.access.clock_trust import DAY_S
 from veingate.site import backup, ledger, privacy
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.people import Person
 from veingate.store.store import SET_ASIDE
@@ -47,6 +48,8 @@ def _hands_due(site: Site, now: float) -> list[tuple[Person, str]]:
     retention = site.settings.retention
     enrolled: dict[str, float] = {}
     for hand in site.store.hands.all():
+        if hand.id.startswith(following.SHARED):
+            continue  # The manager, which hears of entries at every door, decides about these.
         enrolled[hand.person_id] = max(hand.enrolled_at, enrolled.get(hand.person_id, 0))
     due = []
     for person in site.store.people.search():

@@ -8,7 +8,10 @@ from msgspec import msgpack
 
 from veingate.store.database import Database
 from veingate.store.keyring import Keyring
+from veingate.store.keys import Key
 from veingate.store.state import State
+
+_SHARED_KEY = "shared_code_key"
 
 
 class Hand(NamedTuple):
@@ -35,6 +38,10 @@ class Hands:
 
     def all(self) -> list[Hand]:
         return [Hand(*row) for row in self._db.rows(self._SELECT)]
+
+    def get(self, hand_id: str) -> Hand | None:
+        rows = self._db.rows(f"{self._SELECT} where id = ?", hand_id)
+        return next(iter([Hand(*row) for row in rows]), None)
 
     def of(self, person_id: str) -> list[Hand]:
         return [Hand(*row) for row in self._db.rows(f"{self._SELECT} where person = ?", person_id)]
@@ -69,8 +76,9 @@ class Hands:
 
 
 class Codes:
-    def __init__(self, db: Database, keyring: Keyring) -> None:
+    def __init__(self, db: Database, state: State, keyring: Keyring) -> None:
         self._db = db
+        self._state = state
         self._keyring = keyring
 
     def __len__(self) -> int:
@@ -95,8 +103,31 @@ class Codes:
     def delete_all_of(self, person_id: str) -> None:
         self._db.execute("delete from codes where person = ?", person_id)
 
+    def hashes_of(self, person_id: str) -> list[tuple[bytes, bool]]:
+        rows = self._db.rows("select digest, alone from codes where person = ?", person_id)
+        return sorted((digest, bool(alone)) for digest, alone in rows)
+
+    def replace_hashes(self, person_id: str, hashes: Sequence[tuple[bytes, bool]]) -> None:
+        with self._db.write():
+            self.delete_all_of(person_id)
+            for digest, alone in hashes:
+                self._db.execute("replace into codes values (?, ?, ?)", digest, person_id, alone)
+
+    @property
+    def key(self) -> Key:
+        """Hashes codes and does nothing else, so that other doors may be given it."""
+        with self._db.read():
+            own, shared = self._keyring.key, self._state.get(_SHARED_KEY, bytes)
+            return Key(own.unseal(shared, _SHARED_KEY) if shared else own.digest("codes", b""))
+
+    def share_key(self, key: Key | None) -> None:
+        """Hash with another site's key from now on; with None, with this site's own again."""
+        self._state.set(
+            _SHARED_KEY, self._keyring.key.seal(key.secret, _SHARED_KEY) if key else b""
+        )
+
     def _hash(self, code: str) -> bytes:
-        return self._keyring.key.digest("code", code.encode(errors="replace"))
+        return self.key.digest("code", code.encode(errors="replace"))
 
 
 def _counts(db: Database, table: str) -> Counter[str]:

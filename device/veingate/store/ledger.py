@@ -23,6 +23,7 @@ Act = Literal[
     "hands_removed",
     "codes_removed",
     "login_removed",
+    "withdrawn",
 ]
 
 
@@ -38,10 +39,26 @@ class Ledger:
     def __init__(self, db: Database) -> None:
         self._db = db
 
+    def __len__(self) -> int:
+        return int(self._db.value("select count(*) from ledger"))
+
     def all(self) -> list[Tombstone]:
+        return self.after(0)
+
+    def after(self, count: int) -> list[Tombstone]:
+        """All but the oldest `count`."""
         with self._db.explaining_failures():
-            rows = self._db.rows("select record from ledger order by rowid")
+            rows = self._db.rows(
+                "select record from ledger order by rowid limit -1 offset ?", count
+            )
             return [_decoder.decode(record) for (record,) in rows]
+
+    def ids(self) -> set[str]:
+        return {id_ for (id_,) in self._db.rows("select id from ledger")}
+
+    def subjects(self, act: Act) -> set[str]:
+        """The ids of those to whom `act` was done. "withdrawn" is for doors and unlock keys."""
+        return {tombstone.person for tombstone in self.all() if tombstone.act == act}
 
     def add(self, tombstone: Tombstone) -> bool:
         """False if the ledger already had it."""

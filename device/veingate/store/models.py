@@ -16,6 +16,9 @@ class Models:
             packed = self._db.value("select files from models where kind = ?", kind)
             return msgpack.decode(packed or b"", type=dict[str, bytes])
 
+    def kinds(self) -> set[str]:
+        return {kind for (kind,) in self._db.rows("select kind from models")}
+
     def put(self, kind: str, files: Mapping[str, bytes]) -> None:
         self._db.execute("replace into models values (?, ?)", kind, msgpack.encode(files))
 

@@ -71,6 +71,9 @@ class People:
             "instr(name_key, ?) order by name_key limit ? offset ?", name_key(text), limit, offset
         )
 
+    def changed_since(self, generation: int) -> list[Person]:
+        return self._where("generation > ?", generation)
+
     def put(self, person: Person) -> None:
         """Save a person and stamp them with the generation of this change."""
         with self._db.write():

@@ -1,7 +1,7 @@
 """A site's store: the database, its key file, and the tables in it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class Store:
         self.people = People(self.db, self.state)
         self.groups = Groups(self.db, self.state)
         self.hands = Hands(self.db, self.state, self.keyring)
-        self.codes = Codes(self.db, self.keyring)
+        self.codes = Codes(self.db, self.state, self.keyring)
         self.audit = AuditTrail(self.db, self.state, self.keyring)
         self.ledger = Ledger(self.db)
         self.logins = Logins(self.db, self.state, self.keyring)
@@ -122,15 +122,15 @@ class Store:
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
 
-    def delete_person(self, person_id: str) -> None:
-        """Delete a person so that no page of the database keeps a trace."""
+    def delete_people(self, ids: Iterable[str]) -> None:
+        """Delete people so that no page of the database keeps a trace."""
         with self.db.write():
-            if person := self.people.get(person_id):
+            for person in filter(None, map(self.people.get, ids)):
                 for name in (person.name, *person.former_names):
                     self.audit.forget_administrator(name)
-            self.hands.delete_all_of(person_id)
-            self.codes.delete_all_of(person_id)
-            self.people.delete(person_id)
+                self.hands.delete_all_of(person.id)
+                self.codes.delete_all_of(person.id)
+                self.people.delete(person.id)
             for table in ("people", "codes", "administrators"):
                 self.db.rewrite(table)
 

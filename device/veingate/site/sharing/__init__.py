@@ -1,0 +1,1 @@
+"""One site manages the people, and other doors keep a copy. Nothing here knows the network."""
