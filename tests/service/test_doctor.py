@@ -8,7 +8,7 @@ from support.doors import MEMBER
 from support.fake_board import EXIT, LEDS, RELAY, hardware_toml
 from support.sites import ADMIN, hand, make_site
 from veingate.cli.main import run
-from veingate.service import aim, doctor
+from veingate.service import aim, aim_advice, doctor
 from veingate.service.bench import Bench
 from veingate.simulation.devices import SimulatedCamera, SimulatedGpio
 from veingate.simulation.rig import SimulatedClock
@@ -103,8 +103,8 @@ def test_a_pulse_is_logged_and_ends_locked(board):
 def test_live_aiming_sees_stray_infrared_and_leaves_the_leds_off(board):
     board.camera.show([hand(MEMBER, 3)])
     views = aim.views_from_camera(board.site, board.bench)
-    assert set(aim.advice(next(views)).values()) == {aim.GOOD}
+    assert set(aim_advice.advice(next(views)).values()) == {aim_advice.GOOD}
     board.camera.faults.add("daylight")
-    assert "Shade" in aim.advice(next(views))["stray_infrared"]
+    assert "Shade" in aim_advice.advice(next(views))["stray_infrared"]
     views.close()
     assert not board.gpio.high[LEDS]

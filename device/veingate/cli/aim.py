@@ -25,13 +25,13 @@ REPORT_SECONDS = 0.5
 @pass_site
 def command(site: "Site", images: tuple[Path, ...], seconds: float, as_json: bool) -> None:
     """Hold a hand where people will, and follow the advice. It can also judge pictures."""
-    from veingate.service import aim
+    from veingate.service import aim_advice
 
     good, shown = False, None
     with suppress(KeyboardInterrupt):
         for view in _pictures(site, images) if images else _live(site, seconds):
-            advice = aim.advice(view)
-            good = view.reason is None and set(advice.values()) == {aim.GOOD}
+            advice = aim_advice.advice(view)
+            good = view.reason is None and set(advice.values()) == {aim_advice.GOOD}
             if images or advice != shown:
                 shown = advice
                 lines = [f"{name.replace('_', ' '):15}{words}\n" for name, words in advice.items()]

@@ -14,13 +14,9 @@ from veingate.site.site import Site
 
 NICENESS = 10  # The door goes first whenever both want a core.
 
-port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), help="8420 unless set in [console]. 0 is any free one."
-)
-
 
 @click.command("console")
-@port_option
+@click.option("--port", type=click.IntRange(0, 65535), help="8420, or as [console] says. 0 is any.")
 @pass_site
 def command(site: Site, port: int | None) -> None:
     """Serve the web console at /, the kiosk screen at /kiosk and the API at /api.

@@ -32,6 +32,7 @@ DENIALS = {
     "enrolment_running": "An enrolment is already under way.",
     "remote_unlock_off": "Remote unlock is off. Set `remote_unlock = true` under [door].",
     "request_late": "The request reached the door too late, and was ignored.",
+    "request_repeated": "This request has been carried out already, and was ignored.",
     "bad_request": "The door did not understand the request. Run the same version of both.",
 }
 ALARMS = {

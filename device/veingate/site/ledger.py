@@ -36,7 +36,7 @@ def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
     store, touched = site.store, set()
     with site.write():
         for tombstone in tombstones:
-            if tombstone.act == "login_removed":
+            if tombstone.act == "withdrawn":
                 store.logins.delete(tombstone.person)
             if not store.ledger.add(tombstone) or not (
                 person := store.people.get(tombstone.person)

@@ -61,7 +61,7 @@ def remove_administrator(site: Site, name: str, *, by: str) -> list[Login]:
         login = administrator(site, name)
         if len(administrators(site)) == 1:
             raise VeingateError(f"{login.name} is the last administrator. Add another one first.")
-        ledger.note(site, "login_removed", login.id)
+        ledger.note(site, "withdrawn", login.id)
         site.record("administrator_removed", by=by, login=login.id)
         theirs = [token for token in tokens(site) if name_key(token.made_by) == name_key(name)]
         return [revoke_token(site, token.name, by=by) for token in theirs]
@@ -96,7 +96,7 @@ def revoke_token(site: Site, name: str, *, by: str) -> Login:
     with ledger.taking_away(site):
         if (token := _named(tokens(site), name)) is None:
             raise VeingateError(f"No token is called {name!r}. See `veingate tokens list`.")
-        ledger.note(site, "login_removed", token.id)
+        ledger.note(site, "withdrawn", token.id)
         site.record("token_revoked", by=by, token=token.name)
     return token
 

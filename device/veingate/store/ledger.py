@@ -22,7 +22,6 @@ Act = Literal[
     "erased",
     "hands_removed",
     "codes_removed",
-    "login_removed",
     "withdrawn",
 ]
 
@@ -32,7 +31,7 @@ class Tombstone(Struct, frozen=True, omit_defaults=True):
     site: str
     at: float
     act: Act
-    person: str = ""  # For "login_removed", the login.
+    person: str = ""
 
 
 class Ledger:

@@ -1,0 +1,1 @@
+"""The HTTP API, for systems that hold a token."""

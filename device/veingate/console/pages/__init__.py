@@ -1,0 +1,1 @@
+"""The pages that an administrator signs in to, one subject a file."""
