@@ -28,6 +28,7 @@ NOT_IN_A_SCENARIO = {"run", "simulate", "demo", "doctor", "aim", "console", "mqt
 @pass_folder
 def command(site_folder: Path, scenario: Path, real_time: bool, as_json: bool) -> None:
     """Play SCENARIO, a file of JSON steps, on simulated devices and a copy of the site."""
+    from veingate.mqtt.companion import link_beside
     from veingate.simulation import player
     from veingate.simulation.live import live_door
     from veingate.simulation.scenario import read_scenario
@@ -40,7 +41,10 @@ def command(site_folder: Path, scenario: Path, real_time: bool, as_json: bool) -
     read = player.picture_reader(steps, folder)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Leave no copy of the site behind.
     if real_time:
-        with live_door(site, event_printer(as_json)) as live:
+        with (
+            link_beside(site.folder, site.settings),
+            live_door(site, event_printer(as_json)) as live,
+        ):
             live.play(steps, read, partial(player.run_step, live.rig, _run, folder))
     else:
         with player.rehearsal(site, event_printer(as_json)) as rig:

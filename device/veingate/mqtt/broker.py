@@ -98,7 +98,7 @@ class Broker:
         self._inbox.put(Connected())
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
-        self._inbox.put(Message(message.topic, message.payload, message.retain))
+        self._inbox.put(Message(message.topic, bytes(message.payload), message.retain))
 
     def _on_failure(self, *_: Any) -> None:
         self._fail(sys.exc_info()[1], "Check `host`, `port`, `tls` and `ca_file`")

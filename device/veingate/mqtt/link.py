@@ -67,9 +67,7 @@ class Link:
         self._manager = Manager(site, self._post)
         self._follower = Follower(site, self._post, self._clerk.submit)
         self._drops = DropLog(site)
-        self._problem: str | None = (
-            ""  # Unlike any other, so that the first step clears an old one.
-        )
+        self._problem: str | None = ""  # So that the first step clears the last run's.
 
     def step(self) -> None:
         match self._broker.receive(STEP_SECONDS):

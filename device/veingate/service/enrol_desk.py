@@ -11,6 +11,7 @@ from veingate.service.messages import EnrolmentEnded, Placed, Task
 from veingate.service.protocol import Enrolment
 from veingate.site import authorisation
 from veingate.site.authorisation import Authorisation
+from veingate.site.sharing import following
 from veingate.site.site import Site
 from veingate.store.people import Person
 
@@ -56,6 +57,9 @@ class EnrolDesk:
         """Whether this person's arrival authorised an enrolment, in place of opening the door."""
         if self.flow.phase != "waiting_for_administrator" or not person.administrator:
             return False
+        if following.current(self._site):  # Only the managing site adds people.
+            self.cancel("not_authorised", now)
+            return True
         name = authorisation.unused_name(self._site)
         given = authorisation.authorise(self._site, name, by=person.name, consent=True)
         self._begin(given, now, new_hand=by_hand)

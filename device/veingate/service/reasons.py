@@ -19,6 +19,7 @@ DENIALS = {
     **rights.REASONS,
     "unknown_hand": "This hand is not enrolled.",
     "ambiguous_hand": "This hand is too like two people's. Try again, or use a code.",
+    "list_stale": "This door has been cut off from its managing site for too long.",
     "unknown_code": "Nobody has this code.",
     "no_hand_shown": "This code needs a hand as well, and none was shown.",
     "too_many_attempts": "Too many attempts have failed. Wait, or use the other way in.",

@@ -13,7 +13,7 @@ from veingate.store.people import Person, name_key
 @dataclass(frozen=True)
 class Decision:
     person: Person | None
-    reason: str | None  # None grants; otherwise "unknown_hand" or a key of `rights.REASONS`.
+    reason: str | None  # None grants; else "unknown_hand", "list_stale" or in `rights.REASONS`.
     open_house_until: float | None = None  # A keyholder came: the door may stay unlocked so long.
 
 

@@ -1,14 +1,18 @@
 """The [mqtt] table of veingate.toml. A site without one never touches the network for it."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 STALE_AFTER_HOURS = 72  # A long weekend.
+_NAME_OR_ADDRESS = re.compile(
+    r"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[\da-fA-F]*(:[\da-fA-F.]*){2,7}", re.ASCII
+)
 
 
 class MqttSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    host: Annotated[str, Meta(pattern=r"^[\w.:%-]+\Z", max_length=253)]
+    host: Annotated[str, Meta(max_length=253)]
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     tls: bool = True
     username: str | None = None
@@ -24,6 +28,8 @@ class MqttSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         return self.host, self.port or (8883 if self.tls else 1883)
 
     def __post_init__(self) -> None:
+        if not _NAME_OR_ADDRESS.fullmatch(self.host):
+            raise ValueError("`host` takes a bare name or address. `port` and `tls` are separate")
         if self.password is not None and self.username is None:
             raise ValueError("`password` needs `username`")
         if self.key_file and not self.cert_file:
