@@ -15,34 +15,48 @@ from veingate.recognition.calibration import Calibration
 from veingate.recognition.thermal import features
 from veingate.recognition.thermal.constants import FILE, Constants
 from veingate.recognition.thermal.enn import extension_distance
-from veingate.recognition.thermal.matcher import Enn, evidence_of, measurements
+from veingate.recognition.thermal.measurements import measurements
+from veingate.recognition.thermal.model import Model
 from veingate_models.calibration import fit_calibration
 from veingate_models.enn_hands import TAKES, Hand, pictured_hands, rendered_hands
 
 ENROLMENT = 3
 WORKING_SENSOR = (120, 160)
-_INPUTS = 64
-_EDGE_NOISE = 7e-4  # Of the hand's size, so 0.1 mm: roughness that rendered edges lack.
-_MARGIN = 0.3  # Promises half of what was counted, since few people were.
+_EDGE_NOISE = 8e-4  # Of the hand's size, so about 0.1 mm: roughness that rendered edges lack.
+_MARGIN = 0.5  # Allows for three times the strangers counted, since few people were.
 _EXTRAPOLATION = 2
 _UNCALIBRATED = Calibration((0, 1), (0, 1), 0, 0)
 
 
 def whitened(lengths: Floats) -> Constants:
-    """Inputs that are uncorrelated within a hand and vary by one unit, the most telling first."""
+    """Inputs from which the ways that one hand varies have been evened out."""
     used = (lengths / features.hand_size(lengths)[..., None])[..., features.FOUR_FINGERS]
     means = used.mean(1)
     within = np.cov((used - means[:, None]).reshape(-1, used.shape[2]).T) * TAKES / (TAKES - 1)
     within += np.diag(0.02 * np.diag(within) + _EDGE_NOISE**2)
     whitening = np.linalg.inv(np.linalg.cholesky(within))
     between, directions = np.linalg.eigh(whitening @ np.cov(means.T) @ whitening.T)
-    between, directions = between[::-1][:_INPUTS], directions[:, ::-1][:, :_INPUTS]
-    weights = np.zeros((_INPUTS, features.COUNT))
-    weights[:, features.FOUR_FINGERS] = directions.T @ whitening
-    weights *= np.sign(weights.sum(1, keepdims=True))  # An eigenvector's sign is arbitrary.
-    # Real hands differ in ways that rendered ones do not, so a dull input is only damped.
-    floors = (1 + 1 / np.maximum(between, 1e-3)) ** 0.25
-    return _constants(True, weights.round(2), floors, cap=1.5, mean_cap=1)
+    # Real hands differ in ways that rendered ones do not, so a dull direction is only damped.
+    damped = (1 + 1 / np.maximum(between, 1e-3))[:, None] ** -0.25 * directions.T @ whitening
+    # Turned back so that each input stays near one feature. Then a ring or a bent finger spoils a
+    # few inputs, which the extension distance forgives, and not all of them.
+    _, scales, axes = np.linalg.svd(damped)
+    weights = np.zeros((len(axes), features.COUNT))
+    weights[:, features.FOUR_FINGERS] = (axes.T * scales @ axes).round(1)
+    inputs = means @ weights[:, features.FOUR_FINGERS].T
+    rarities = np.abs(inputs - inputs.mean(0)).mean(1)
+    return Constants(
+        relative=True,
+        weights=weights.tolist(),
+        average=inputs.mean(0).round(3).tolist(),
+        floors=[1.0] * len(weights),
+        cap=1.5,
+        mean_cap=1,
+        rarity_power=0.3,
+        most_rarity=round(1.5 * float(np.median(rarities)), 3),
+        agreement=0,
+        node_calibration=_UNCALIBRATED,
+    )
 
 
 def published(lengths: Floats) -> Constants:
@@ -50,7 +64,18 @@ def published(lengths: Floats) -> Constants:
     used = lengths[..., features.PUBLISHED]
     half_widths = np.ptp(used[:, :ENROLMENT], axis=1) / 2
     floors = np.maximum(0.01 * used.mean((0, 1)), np.median(half_widths, 0) / 2)
-    return _constants(False, np.eye(features.COUNT)[features.PUBLISHED], floors, cap=4, mean_cap=2)
+    return Constants(
+        relative=False,
+        weights=np.eye(features.COUNT)[features.PUBLISHED].tolist(),
+        average=[0.0] * len(floors),
+        floors=floors.round(4).tolist(),
+        cap=4,
+        mean_cap=2,
+        rarity_power=0,
+        most_rarity=1,
+        agreement=0,
+        node_calibration=_UNCALIBRATED,
+    )
 
 
 VARIANTS = {"whitened": whitened, "paper": published}
@@ -78,44 +103,38 @@ def build(out: Path, variant: str, count: int, seed: int, real: Path | None = No
         curve = fit_calibration(evidence, _MARGIN)
         return replace(curve, measured_to=measured_to, trusted_to=measured_to + _EXTRAPOLATION)
 
-    pairs = [_stranger_pairs(Enn(constants), hands) for hands in usable]
-    agreement = min(round(float(np.quantile(each, 0.02)), 3) for each in pairs)
-    enn = Enn(replace(constants, agreement=agreement))
-    nodes = calibrated([evidence_of(_strangers_at_nodes(enn, hands)) for hands in usable])
-    about = Manifest(1, "thermal", "enn", Crop((1, 1), 1), calibrated([*map(evidence_of, pairs)]))
-    encoded = msgspec.json.encode(replace(enn.constants, node_calibration=nodes))
+    pairs = [_stranger_pairs(Model(constants), hands) for hands in usable]
+    agreement = max(round(float(np.quantile(each, 0.98)), 3) for each in pairs)
+    model = Model(replace(constants, agreement=agreement))
+    nodes = calibrated([_strangers_at_nodes(model, hands) for hands in usable])
+    about = Manifest(1, "thermal", "enn", Crop((1, 1), 1), calibrated(pairs))
+    encoded = msgspec.json.encode(replace(model.constants, node_calibration=nodes))
     return Bundle.write(out, about, {FILE: encoded + b"\n"})
-
-
-def _constants(
-    relative: bool, weights: Floats, floors: Floats, cap: float, mean_cap: float
-) -> Constants:
-    rounded = floors.round(4).tolist()
-    return Constants(relative, weights.tolist(), rounded, cap, mean_cap, np.inf, _UNCALIBRATED)
 
 
 def _usable(hands: list[Hand]) -> list[list[bytes]]:
     return [kept for hand in hands if (kept := [each for each in hand if each])]
 
 
-def _stranger_pairs(enn: Enn, hands: list[list[bytes]]) -> Floats:
-    inputs, owners = _stacked(enn, hands)
-    return np.asarray(enn.pair_distances(inputs, inputs)[owners[:, None] < owners])
+def _stranger_pairs(model: Model, hands: list[list[bytes]]) -> Floats:
+    inputs, owners = _stacked(model, hands)
+    return np.asarray(model.pair_evidence(inputs, inputs)[owners[:, None] < owners])
 
 
-def _strangers_at_nodes(enn: Enn, hands: list[list[bytes]]) -> Floats:
-    inputs, owners = _stacked(enn, hands)
-    distances = [
-        extension_distance(inputs[owners != owner], *enn.node(inputs[list(rows)]))
-        for owner in range(len(hands))
-        for rows in islice(combinations(np.flatnonzero(owners == owner), ENROLMENT), 10)
-    ]
-    return np.concatenate(distances)
+def _strangers_at_nodes(model: Model, hands: list[list[bytes]]) -> Floats:
+    inputs, owners = _stacked(model, hands)
+    evidence = []
+    for owner in range(len(hands)):
+        own, strangers = inputs[owners == owner], inputs[owners != owner]
+        for samples in islice(combinations(own, ENROLMENT), 10):
+            distances = extension_distance(strangers, *model.node(np.array(samples)))
+            evidence.append(model.evidence(distances, strangers))
+    return np.concatenate(evidence)
 
 
-def _stacked(enn: Enn, hands: list[list[bytes]]) -> tuple[Floats, Floats]:
+def _stacked(model: Model, hands: list[list[bytes]]) -> tuple[Floats, Floats]:
     owners = np.repeat(np.arange(len(hands)), [len(hand) for hand in hands])
-    return enn.inputs([each for hand in hands for each in hand]), owners
+    return model.inputs([each for hand in hands for each in hand]), owners
 
 
 @click.command(help=__doc__)

@@ -11,7 +11,7 @@ from veingate.arrays import Image
 from veingate.evaluation.image_set import list_images
 from veingate.recognition.images import grey
 from veingate.recognition.thermal.finder import sight
-from veingate.recognition.thermal.matcher import measure
+from veingate.recognition.thermal.measurements import measure
 from veingate.simulation.rendering.thermal import Scene, render_thermal
 
 Hand = list[bytes | None]  # Its pictures' measurements, with None for each that was refused.

@@ -13,7 +13,7 @@ from veingate.evaluation.metrics import equal_error_rate
 from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.thermal.constants import Constants
 from veingate.recognition.thermal.enn import Nodes
-from veingate.recognition.thermal.matcher import Enn, evidence_of
+from veingate.recognition.thermal.model import Model
 from veingate.simulation.rendering.thermal import SENSOR_SHAPES, render_thermal
 from veingate_models.enn_bundle import ENROLMENT
 from veingate_models.enn_hands import Hand, pictured_hands, rendered_hands
@@ -23,29 +23,30 @@ DOOR_SCORE = 2.5  # One stranger in 100 who knows a code, over three tries.
 RENDERED = range(0, 200, 2)  # The build uses none of these identities.
 
 
-def figures(enn: Enn, hands: list[Hand], *, learning: bool) -> str:
+def figures(model: Model, hands: list[Hand], *, learning: bool) -> str:
     """Enrol each hand's first pictures, and present the others to every node."""
-    nodes, samples, labels = Nodes(len(enn.floors)), [], []
+    nodes, samples, labels = Nodes(len(model.floors)), [], []
     for number, hand in enumerate(hands):
         if enrolled := [each for each in hand[:ENROLMENT] if each]:
-            nodes.add(str(number), *enn.node(enn.inputs(enrolled)))
+            nodes.add(str(number), *model.node(model.inputs(enrolled)))
             samples += enrolled
             labels += [str(number)] * len(enrolled)
     if not samples:
         return "every picture refused"
     if learning:
-        learn(nodes, enn.inputs(samples), labels)
+        learn(nodes, model.inputs(samples), labels)
     genuine, strangers, right = [], [], 0
     for number, hand in enumerate(hands):
         own = np.array(nodes.labels) == str(number)
         for probe in hand[ENROLMENT:]:
             evidence = np.full(len(own), -np.inf)
             if probe:
-                evidence = evidence_of(nodes.distances(enn.inputs([probe])[0]))
+                inputs = model.inputs([probe])[0]
+                evidence = model.evidence(nodes.distances(inputs), inputs)
                 strangers += evidence[~own].tolist()
                 right += own[evidence.argmax()]
             genuine.append(evidence[own].max(initial=-np.inf))
-    score = enn.constants.node_calibration.score
+    score = model.constants.node_calibration.score
     return (
         f"rank-1 {right}/{len(genuine)}, "
         f"EER {equal_error_rate(np.array(genuine), np.array(strangers)):.2%}; at {DOOR_SCORE}: "
@@ -87,7 +88,7 @@ def main(folder: Path | None, models: tuple[Path, ...], timed: bool) -> None:
         speed()
         return
     networks = {
-        path.name: Enn(Constants.of(Bundle.open(path)))
+        path.name: Model(Constants.of(Bundle.open(path)))
         for path in (shipped_path("thermal"), *models)
     }
     sets = {f"{folder.name}, full size": pictured_hands(folder)} if folder else {}
@@ -99,9 +100,9 @@ def main(folder: Path | None, models: tuple[Path, ...], timed: bool) -> None:
     for name, hands in sorted(sets.items()):
         pictures = [each for hand in hands for each in hand]
         click.echo(f"{name}: {pictures.count(None)} of {len(pictures)} pictures refused")
-        for model, enn in networks.items():
-            click.echo(f"  {model}: {figures(enn, hands, learning=False)}")
-            click.echo(f"  {model}, after learning: {figures(enn, hands, learning=True)}")
+        for title, model in networks.items():
+            click.echo(f"  {title}: {figures(model, hands, learning=False)}")
+            click.echo(f"  {title}, after learning: {figures(model, hands, learning=True)}")
 
 
 if __name__ == "__main__":

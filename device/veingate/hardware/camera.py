@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 DRIVERS = {
     "picamera2": "veingate.hardware.camera_pi:PiCamera",
     "uvc": "veingate.hardware.camera_uvc:UvcCamera",
+    "senxor": "veingate.hardware.camera_senxor:SenxorCamera",
+    "lepton": "veingate.hardware.camera_uvc_thermal:LeptonCamera",
+    "infiray": "veingate.hardware.camera_uvc_thermal:InfirayCamera",
 }
 
 

@@ -31,7 +31,7 @@ def around(ring: Points, steps: int) -> tuple[Points, Points]:
 
 def smoothed(ring: Points) -> Points:
     behind, ahead = around(ring, 1)
-    return (behind + 2 * ring + ahead) / 4
+    return np.asarray((behind + 2 * ring + ahead) / 4)
 
 
 def evenly_spaced(ring: Points) -> Points:

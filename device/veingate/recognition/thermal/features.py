@@ -7,7 +7,7 @@ from veingate.recognition.thermal.curves import Points, centre_of_gravity, chord
 from veingate.recognition.thermal.landmarks import DIGITS, SIDES, STRETCH, TIPS
 
 _STATIONS = np.linspace(0.06, 0.88, 12)  # Where widths are taken, from the tip to the base.
-_NEAR_STATIONS = (_STATIONS[:, None] + np.array([-0.025, 0, 0.025])).ravel()
+_NEAR_STATIONS = (_STATIONS[:, None] + np.linspace(-0.036, 0.036, 5)).ravel()
 
 PUBLISHED = np.arange(34)
 # Twelve widths and twelve sideways bows a finger; each tip to its valleys; finger to finger.

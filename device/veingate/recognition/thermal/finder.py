@@ -8,15 +8,17 @@ from veingate.recognition import quality
 from veingate.recognition.bundle import Bundle
 from veingate.recognition.sighting import NO_HAND, Sighting
 from veingate.recognition.thermal.curves import Points, to_pairs
-from veingate.recognition.thermal.landmarks import DIGITS, SIDES, hand_length, is_clockwise
+from veingate.recognition.thermal.landmarks import DIGITS, TIPS, hand_length, is_clockwise
 from veingate.recognition.thermal.search import rough_widths, search
 from veingate.recognition.thermal.silhouette import Silhouette
 
 _LEAST_DIGITS = 3  # For something to be a hand at all.
 _SMALLER_HAND = 0.6  # Anything smaller than this beside a hand is clutter.
-_LEAST_FINGER_PX = 3.0
+_LEAST_FINGER_PX = 3.0  # In the frame.
+_LEAST_WORKING_FINGER_PX = 8.0  # In the silhouette.
 _LEAST_FRAME_SIDE_PX = 48
-_MOST_BLUR = 0.5  # An edge's width, in finger widths.
+_MOST_BLUR = 0.6  # An edge's width, in finger widths.
+_MOST_CUT = 0.9  # Of a finger's width, along the frame's edge.
 _FINGERS = np.s_[DIGITS[1, 0] : DIGITS[4, 2]]
 
 
@@ -56,7 +58,7 @@ def _judge(silhouette: Silhouette, contour: Points, frame: Image) -> Sighting:
     in_frame = silhouette.to_frame(contour)
     size = hand_length(in_frame) / min(frame.shape)
     reason = None
-    if finger / silhouette.zoom < _LEAST_FINGER_PX:
+    if finger / silhouette.zoom < _LEAST_FINGER_PX or finger < _LEAST_WORKING_FINGER_PX:
         reason = "too_far"
     elif _lacks_a_tip(silhouette, contour):
         reason = "too_near" if size > 1 else "off_centre"
@@ -77,8 +79,10 @@ def _judge(silhouette: Silhouette, contour: Points, frame: Image) -> Sighting:
 
 def _lacks_a_tip(silhouette: Silhouette, contour: Points) -> bool:
     """A finger may graze the frame's edge, but one that is cut right across has no known length."""
-    sides = contour[SIDES[1:]]
-    axes = sides[:, 0, 0] - sides[:, :, -1].mean(1)
-    sideways = np.abs((np.diff(sides) * (np.abs(axes) / axes)[:, None, None]).imag)
-    cut = (sideways * silhouette.at_border(sides[..., 1:])).sum((1, 2))
-    return bool((cut > 0.8 * rough_widths(contour)[1:, 5]).any())
+    tips = contour[TIPS[1:]]
+    axes = tips - contour[DIGITS[1:, ::2]].mean(1)
+    axes /= np.abs(axes)
+    widths = np.abs(((contour[TIPS[1:] + 12] - contour[TIPS[1:] - 12]) / axes).imag)
+    across = tips[:, None] + np.outer(1j * widths * axes, np.linspace(-1, 1, 41))
+    warm_widths = 2 * silhouette.is_warm(across).mean(1)
+    return bool((silhouette.at_border(tips) & (warm_widths > _MOST_CUT)).any())

@@ -1,6 +1,7 @@
 """Picks out the four fingers on an outline that may also hold an arm, a sleeve or other things."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def find_fingers(ring: Points, tips: Floats, radius: float) -> list[Fingers]:
         return []
     twice = np.concatenate([ring, ring])
     tips = np.concatenate([tips, tips[:3] + len(ring)])
-    valleys = np.array([_valley(twice, a, b) for a, b in zip(tips, tips[1:], strict=False)])
+    valleys = np.array([_valley(twice, a, b) for a, b in pairwise(tips)])
     rows = [Fingers(tips[i : i + 4], valleys[i : i + 3]) for i in range(len(tips) - 3)]
     hands: list[Fingers] = []
     taken: set[int] = set()

@@ -4,6 +4,8 @@ The result is a contour with a fixed layout. It runs from the wrist round the th
 finger and back, in stretches of `STRETCH` points, each starting at a landmark.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from veingate.arrays import Floats
@@ -19,6 +21,7 @@ SIDES = np.stack([TIPS[:, None] + way * np.arange(STRETCH + 1) for way in (-1, 1
 
 # Lengths are in spans, from the index finger's valley to the little finger's.
 _WRIST_DEPTHS = np.linspace(2.0, 3.4, 15)  # Below the valleys.
+_LOWEST_CUT = 0.92  # Of the depth in view. Lower, it would only cut a corner off.
 _LEAST_THUMB = 0.2  # How far it must stand out.
 _PLAIN_THUMB = 0.6
 _VALLEY_FLOOR = 0.04  # A valley lies in the middle of what is this near to its deepest point.
@@ -47,7 +50,7 @@ def hand_contour(ring: Points, fingers: Fingers) -> Points | None:
     thumb = tips[0] - int(rise.argmax())
     web = thumb + int(from_wrist[thumb : tips[0]].argmin())
     index, middle, ring_finger, little = tips
-    one, two, three = (_valley(curve, a, b, span) for a, b in zip(tips, tips[1:], strict=False))
+    one, two, three = (_valley(curve, a, b, span) for a, b in pairwise(tips))
     knots = [
         *(0, _opposite(curve, thumb, web, 0), thumb, web),
         *(_opposite(curve, index, one, web), index, one, middle, two, ring_finger, three),
@@ -82,7 +85,7 @@ def _wrist_cut(upright: Points, tips: Floats) -> tuple[int, int]:
     """The ends of the narrowest cut below the palm, or the lowest if the wrist is out of view."""
     depth = upright.real
     sides = [np.maximum.accumulate(side) for side in (depth[tips[0] :: -1], depth[tips[3] :])]
-    levels = np.minimum(_WRIST_DEPTHS, min(side[-1] for side in sides))
+    levels = np.minimum(_WRIST_DEPTHS, _LOWEST_CUT * min(side[-1] for side in sides))
     firsts = tips[0] - np.searchsorted(sides[0], levels)
     lasts = tips[3] + np.searchsorted(sides[1], levels)
     narrowest = np.abs(upright[firsts] - upright[lasts]).argmin()

@@ -43,8 +43,9 @@ def search(silhouette: Silhouette, body: Body) -> Found:
             break
         if neck == _NECKS[0]:
             digits = _digits(silhouette, ring, tips, body.radius)
-            found = replace(found, digits=digits, cut_off=silhouette.at_border(ring[tips]).any())
-            if digits < 2 and not contours:
+            cut_off = bool(silhouette.at_border(digits).any())
+            found = replace(found, digits=len(digits), cut_off=cut_off)
+            if len(digits) < 2 and not contours:
                 break
     return found
 
@@ -66,11 +67,11 @@ def _flaw(contour: Points) -> float:
     return float(max(min(swelling[0], 1), swelling[1:].max(), detour.max() / _FREE_DETOUR))
 
 
-def _digits(silhouette: Silhouette, ring: Points, tips: Floats, radius: float) -> int:
-    """How many tips end something long and straight, with sharp edges."""
+def _digits(silhouette: Silhouette, ring: Points, tips: Floats, radius: float) -> Points:
+    """The tips that end something long and straight, with sharp edges."""
     reach = max(round(0.8 * radius), 2)
     sides = ring[(tips[:, None] + np.arange(-reach, reach + 1)) % len(ring)]
     across = np.abs(sides[:, 0] - sides[:, -1])
     narrow = (across > _DIGIT_WIDTH[0] * radius) & (across < _DIGIT_WIDTH[1] * radius)
     straight = np.abs((sides[:, 0] + sides[:, -1]) / 2 - ring[tips]) > 0.75 * reach
-    return int(np.sum(narrow & straight & (silhouette.edge_width(sides) < across)))
+    return np.asarray(ring[tips[narrow & straight & (silhouette.edge_width(sides) < across)]])

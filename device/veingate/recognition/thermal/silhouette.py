@@ -86,10 +86,13 @@ class Silhouette:
         fall = np.abs(_sample(self.warmth, on + across) - _sample(self.warmth, on - across))
         return np.asarray((_sample(self.contrast, on).sum(1) + 1e-3) / (fall.sum(1) + 1e-6))
 
+    def is_warm(self, points: Points) -> Image:
+        return _sample(self.warmth, points) > 0
+
     def at_border(self, points: Points) -> Image:
         height, width = self.warmth.shape
         x, y = points.real, points.imag
-        return np.asarray((np.minimum(x, y) < 0.5) | (x > width - 1.5) | (y > height - 1.5))
+        return np.asarray((np.minimum(x, y) < 1.5) | (x > width - 2.5) | (y > height - 2.5))
 
     def to_frame(self, points: Points) -> Points:
         return (points + (0.5 + 0.5j)) / self.zoom - (0.5 + 0.5j)
