@@ -2,6 +2,7 @@
 
 from veingate.errors import ADVICE
 from veingate.service.messages import View
+from veingate.service.reasons import explain
 
 GOOD = "good"
 # These are tighter than the quality gate, because people will be less careful than the installer.
