@@ -77,6 +77,23 @@ def test_home_assistant_discovers_and_follows_a_door_and_sees_it_killed(broker, 
             eventually(lambda: watcher.objects("homeassistant/event/+/+/config"))
 
 
+def test_a_short_scenario_loses_no_event_at_either_end(broker, watcher, front, tmp_path):
+    topics = Topics(broker.connect(front).id)
+    scenario = tmp_path / "short.jsonl"
+    scenario.write_text(f'{{"at": 2, "type": "{LONG_CODE}"}}\n{{"at": 3, "end": true}}')
+    with running(front, "simulate", scenario, "--real-time") as process:
+        assert process.wait(120) == 0
+    watcher.wait_for(topics.availability, b"offline")
+    assert {"granted", "unlocked", "locked"} <= {e["event"] for e in watcher.objects(topics.event)}
+
+
+def test_a_link_that_cannot_start_leaves_the_door_running_and_says_why(broker, front):
+    broker.connect(front, 'ca_file = "missing.pem"')
+    with simulated(front):
+        eventually(lambda: "Cannot load the certificates" in broker_problem(front))
+        assert answer_to(front, LONG_CODE) == "granted"
+
+
 def test_the_real_door_starts_its_link_and_the_will_reports_a_power_cut(
     broker, watcher, front, tmp_path, monkeypatch
 ):

@@ -270,6 +270,16 @@ def test_a_different_reader_needs_its_own_enrolment_which_the_manager_still_gove
     assert back.store.hands.all() == []
 
 
+def test_a_code_first_door_does_not_open_for_a_code_while_the_hand_is_on_its_way(building, back):
+    edit_settings(back, 'entry = "hand"', 'entry = "code_then_hand"')
+    enrol(building.front, "member-02", MEMBER)
+    codes.give(building.front, "member-02", "8302749165", by=ADMIN)
+    while not (claim := codes.look_up(back, "8302749165")):
+        building.step()
+        building.deliver(building.waiting.pop(0))
+    assert (back.store.hands.of(claim.person.id), claim.opens_alone) == ([], False)
+
+
 def test_entries_at_another_door_keep_a_hand_from_lapsing(building, back):
     building.settle(after=1000 * DAY)
     back.record("granted", back.person("member-01"))

@@ -14,6 +14,7 @@ from veingate.errors import VeingateError
 from veingate.mqtt.topics import Topics
 from veingate.site import remote_unlock
 from veingate.site.settings import SETTINGS_FILE, load_settings
+from veingate.site.sharing.concerns import note_broker_problem
 from veingate.site.site import Site
 
 
@@ -23,27 +24,28 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--until-input-ends", is_flag=True, hidden=True)
+@click.option("--beside-door", is_flag=True, hidden=True)
 @pass_folder
-def run(folder: Path, until_input_ends: bool) -> None:
+def run(folder: Path, beside_door: bool) -> None:
     """Run the link alone. `run` and `simulate --real-time` start it by themselves."""
     if (settings := load_settings(folder).mqtt) is None:
         tell(f"The link is off: {folder / SETTINGS_FILE} has no [mqtt] table.")
         return
+    site = Site.open(folder)
+    click.get_current_context().call_on_close(site.close)
     try:
         from veingate.mqtt.link import serve
     except ModuleNotFoundError as error:
-        raise VeingateError(
-            f"The MQTT link needs {error.name}. Install it with `pip install 'veingate[mqtt]'`."
-        ) from error
+        problem = f"The MQTT link needs {error.name}. Run `pip install 'veingate[mqtt]'`."
+        note_broker_problem(site, problem)
+        raise VeingateError(problem) from error
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold templates and keys.
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    if until_input_ends:
+    if beside_door:
+        click.echo("started")
         threading.Thread(target=_stop_when_input_ends, args=(stop,), daemon=True).start()
-    site = Site.open(folder)
-    click.get_current_context().call_on_close(site.close)
     serve(site, settings, stop)
 
 

@@ -42,7 +42,7 @@ def command(site_folder: Path, scenario: Path, real_time: bool, as_json: bool) -
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Leave no copy of the site behind.
     if real_time:
         with (
-            link_beside(site.folder, site.settings),
+            link_beside(site.folder, site.settings, head_start_s=5),
             live_door(site, event_printer(as_json)) as live,
         ):
             live.play(steps, read, partial(player.run_step, live.rig, _run, folder))

@@ -1,5 +1,6 @@
 """Runs the link as a child process beside a door. Light to import: the supervisor does."""
 
+import select
 import subprocess
 import sys
 import threading
@@ -16,31 +17,37 @@ STOP_SECONDS = 2
 
 
 @contextmanager
-def link_beside(folder: Path, settings: Settings) -> Iterator[None]:
-    """Nothing waits for the link, and nothing that befalls it reaches the door."""
+def link_beside(folder: Path, settings: Settings, *, head_start_s: float = 0) -> Iterator[None]:
+    """Nothing that befalls the link reaches the door.
+
+    A scenario gives it a head start to load, so that it hears the very first events. That never
+    includes a wait for the broker.
+    """
     if settings.mqtt is None:
         yield
         return
-    stop = threading.Event()
-    keeper = threading.Thread(target=_keep_running, args=(folder.absolute(), stop))
+    started, stop = threading.Event(), threading.Event()
+    keeper = threading.Thread(target=_keep_running, args=(folder.absolute(), started, stop))
     keeper.start()
     try:
+        started.wait(head_start_s)
         yield
     finally:
         stop.set()
         keeper.join()
 
 
-def _keep_running(folder: Path, stop: threading.Event) -> None:
+def _keep_running(folder: Path, started: threading.Event, stop: threading.Event) -> None:
     veingate = [sys.executable, "-c", "from veingate.cli.main import main; main()"]
-    command = [*veingate, "mqtt", "run", "--site", str(folder), "--until-input-ends"]
+    command = [*veingate, "mqtt", "run", "--site", str(folder), "--beside-door"]
+    pipe = subprocess.PIPE  # The link ends with its input, which closes even after a SIGKILL.
     while not stop.is_set():
-        # The pipe closes however this process ends, even by SIGKILL.
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, cwd=folder
-        ) as link:
-            while link.poll() is None and not stop.wait(POLL_SECONDS):
-                pass
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder) as link:
+            while not stop.wait(POLL_SECONDS):
+                if select.select([link.stdout], [], [], 0)[0]:
+                    started.set()
+                if link.poll() is not None:
+                    break
             with suppress(subprocess.TimeoutExpired):
                 link.communicate(timeout=STOP_SECONDS)
             link.kill()

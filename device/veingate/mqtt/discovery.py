@@ -14,8 +14,8 @@ EVENT_TYPES = (
 )
 
 
-def announcements(site: Site, prefix: str, *, door_contact: bool) -> dict[str, str]:
-    """Payloads by topic. An empty one removes its entity."""
+def announcements(site: Site, prefix: str) -> dict[str, str]:
+    """Payloads by topic."""
     topics = Topics(site.id)
 
     def flag(name: str, device_class: str, field: str, on: bool = True) -> dict[str, object]:
@@ -25,9 +25,9 @@ def announcements(site: Site, prefix: str, *, door_contact: bool) -> dict[str, s
         return {"name": name, "device_class": device_class, "value_template": template}
 
     # Not a `lock` entity, whose commands would come without a signature.
-    entities: dict[tuple[str, str], dict[str, object] | None] = {
+    entities: dict[tuple[str, str], dict[str, object]] = {
         ("binary_sensor", "lock"): flag("Lock", "lock", "locked", on=False),
-        ("binary_sensor", "door"): flag("Door", "door", "door_open") if door_contact else None,
+        ("binary_sensor", "door"): flag("Door", "door", "door_open"),
         ("binary_sensor", "alarm"): flag("Alarm", "safety", "alarm"),
         ("binary_sensor", "health"): flag("Health", "problem", "healthy", on=False)
         | {"json_attributes_topic": topics.state, "entity_category": "diagnostic"},
@@ -52,7 +52,7 @@ def announcements(site: Site, prefix: str, *, door_contact: bool) -> dict[str, s
     }
     return {
         f"{prefix}/{component}/{node}/{name}/config": (
-            json.dumps(common | entity | {"unique_id": f"{node}_{name}"}) if entity else ""
+            json.dumps(common | entity | {"unique_id": f"{node}_{name}"})
         )
         for (component, name), entity in entities.items()
     }

@@ -15,7 +15,7 @@ from veingate.service.client import DoorClient, DoorRefused, DoorUnavailable
 from veingate.site import remote_unlock
 from veingate.site.dropped import Dropped
 from veingate.site.mqtt_settings import MqttSettings
-from veingate.site.sharing.concerns import BROKER_PROBLEM
+from veingate.site.sharing.concerns import note_broker_problem
 from veingate.site.sharing.follower import Follower
 from veingate.site.sharing.letters import Ask, Letter, Notice, Reply
 from veingate.site.sharing.manager import Manager
@@ -38,7 +38,11 @@ def serve(site: Site, settings: MqttSettings, stop: threading.Event) -> None:
                 f"The MQTT link of {site.folder} is already running, beside the door or as "
                 "veingate-mqtt.service. One is enough."
             ) from error
-        link = held.enter_context(closing(Link(site, settings)))
+        try:
+            link = held.enter_context(closing(Link(site, settings)))
+        except VeingateError as error:
+            note_broker_problem(site, str(error))
+            raise
         trouble = None
         while not stop.is_set():
             try:
@@ -124,4 +128,4 @@ class Link:
             if problem:
                 _log.warning("%s", problem)
             self._problem = problem
-            self._site.store.state.set(BROKER_PROBLEM, problem or "")
+            note_broker_problem(self._site, problem)

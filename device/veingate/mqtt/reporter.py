@@ -19,11 +19,7 @@ class Reporter:
 
     def __init__(self, site: Site, broker: Broker, discovery_prefix: str) -> None:
         self._door, self._broker, self._topics = DoorClient(site.folder), broker, Topics(site.id)
-        self._announcements = {
-            contact: announcements(site, discovery_prefix, door_contact=contact)
-            for contact in (False, True)
-        }
-        self._door_contact = site.settings.wiring.door_contact is not None
+        self._announcements = announcements(site, discovery_prefix)
         self._state: State | None = None
         self._sent: dict[str, str] = {}
         self._turn = threading.Lock()
@@ -62,8 +58,7 @@ class Reporter:
 
     def _publish(self) -> None:
         state, topics = self._state, self._topics
-        self._door_contact |= state is not None and state.door_open is not None
-        retained = dict(self._announcements[self._door_contact])
+        retained = dict(self._announcements)
         if state:
             retained[topics.state] = _state(state)
         retained[topics.availability] = "online" if state else "offline"

@@ -31,7 +31,9 @@ def look_up(site: Site, typed: str) -> Claim | None:
         found = store.codes.find(code)
         if found is None or (person := store.people.get(found.person_id)) is None:
             return None
-        needs_hand = site.code_first and bool(store.hands.of(person.id))
+        needs_hand = site.code_first and bool(
+            store.hands.of(person.id) or following.awaits_hand(site, person)
+        )
         alone = found.alone and len(code) >= shortest_alone(site) and not needs_hand
         return Claim(person, alone, guess_chance(site, len(code)))
 

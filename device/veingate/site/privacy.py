@@ -7,6 +7,7 @@ import msgspec
 from veingate.site import authorisation, backup, ledger, log
 from veingate.site.sharing import following
 from veingate.site.site import Site
+from veingate.store.keys import new_id
 from veingate.store.people import Person, name_key
 
 _SWEEP_DUE = "sweep_due"
@@ -68,14 +69,17 @@ def delete_hands(site: Site, person: Person, *, by: str | None, reason: str) -> 
 
 def note_deleting(site: Site) -> None:
     """Call in the write that deletes, and call `finish_deleting` after it."""
-    site.store.state.set(_SWEEP_DUE, True)
+    site.store.state.set(_SWEEP_DUE, new_id())
 
 
 def finish_deleting(site: Site) -> None:
     """Clear the disk of what was deleted, even by a command that was killed halfway."""
-    if site.store.state.get(_SWEEP_DUE, bool):
+    state = site.store.state
+    if due := state.get(_SWEEP_DUE, str):
         site.store.sweep()
-        site.store.state.delete(_SWEEP_DUE)
+        with site.write():
+            if state.get(_SWEEP_DUE, str) == due:  # Otherwise more was deleted meanwhile.
+                state.delete(_SWEEP_DUE)
 
 
 def _withdraw_authorisation(site: Site, person: Person) -> None:

@@ -6,13 +6,18 @@ from veingate.site.sharing import doors, following
 from veingate.site.sharing.following import Following
 from veingate.site.site import Site
 
-BROKER_PROBLEM = "broker_problem"  # A name in the store's state.
+_BROKER_PROBLEM = "broker_problem"
+
+
+def note_broker_problem(site: Site, problem: str | None) -> None:
+    """The link leaves word in the store, where `status` finds it."""
+    site.store.state.set(_BROKER_PROBLEM, problem or "")
 
 
 def concerns(site: Site) -> Iterator[tuple[str, str]]:
     if site.rehearsal:  # A copy has no link.
         return
-    if site.settings.mqtt and (problem := site.store.state.get(BROKER_PROBLEM, str)):
+    if site.settings.mqtt and (problem := site.store.state.get(_BROKER_PROBLEM, str)):
         yield "broker_unreachable", problem
     if state := following.current(site):
         yield from _of_a_follower(site, state)

@@ -10,6 +10,7 @@ from veingate.site.mqtt_settings import STALE_AFTER_HOURS
 from veingate.site.sharing.cards import Card
 from veingate.site.sharing.letters import Cursor, Reader
 from veingate.site.site import Site
+from veingate.store.people import Person
 
 FOLLOWING = "following"  # A name in the store's state.
 SHARED = "shared-"  # Begins the id of a hand that was enrolled at the manager.
@@ -58,6 +59,12 @@ def own_reader(site: Site) -> Reader:
 
 def needs_own_enrolment(site: Site, following: Following) -> bool:
     return following.reader is not None and not own_reader(site).fits(following.reader)
+
+
+def awaits_hand(site: Site, person: Person) -> bool:
+    """Whether the manager has a hand for this person that this door will get, or has got."""
+    following = current(site)
+    return bool(following and person.consent and not needs_own_enrolment(site, following))
 
 
 def refuse_local_change(site: Site) -> None:
