@@ -29,7 +29,7 @@ def fit_calibration(collections: Sequence[Floats], margin: float = 0.0) -> Calib
 
 
 def _curve(strangers: Floats, measured_to: float, scores: Floats) -> Floats:
-    """Beyond the counts the tail runs straight on, which overstates one that is really bell-shaped."""
+    """Beyond the counts the tail runs straight on, which overstates a bell-shaped one."""
     start = max(measured_to - 1.5, 0.5)
     low, high = np.quantile(strangers, 1 - 10 ** -np.array([start, measured_to]))
     beyond = np.maximum(scores - measured_to, 0) * (high - low) / (measured_to - start)

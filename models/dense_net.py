@@ -13,7 +13,10 @@ class DenseDescriber(nn.Module):
 
     def __init__(self, width: int = 32, wide: int = 48) -> None:
         super().__init__()
-        self.stem = nn.Sequential(convolution(1, 16, 6, 2), convolution(16, width, 4, 2))
+        # Folding 2×2 pixels into channels spares int8 its slow path for a single channel.
+        self.stem = nn.Sequential(
+            nn.PixelUnshuffle(2), convolution(4, 16, 3), convolution(16, width, 4, 2)
+        )
         self.detail = convolution(width, width, 3)
         self.context = nn.Sequential(convolution(width, wide, 4, 2), convolution(wide, wide, 3))
         self.advice = convolution(wide, width, 1)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from veingate.recognition.dense import describer
 from veingate.recognition.dense.describer import CELL_PX, CHANNELS, half_turn_signs
 
 _PLACE_PENALTY = 10.0
@@ -31,8 +32,8 @@ class _Patch:
         return torch.cat([rows[:, :, at : at + end : stride] for at in offsets], 3).flatten(0, 2)
 
 
-_FINE = _Patch(CELL_PX, side=4, gap=1, sharpness=32, local_cells=5)
-_COARSE = _Patch(2 * CELL_PX, side=2, gap=2, sharpness=20, local_cells=7)
+_FINE = _Patch(CELL_PX, side=4, gap=1, sharpness=32, local_cells=describer.LOCAL_CELLS)
+_COARSE = _Patch(2 * CELL_PX, side=2, gap=2, sharpness=20, local_cells=describer.COARSE_LOCAL_CELLS)
 
 
 def describer_loss(raw: Tensor, moves: Tensor, turn: Tensor) -> Tensor:

@@ -79,8 +79,8 @@ def test_valleys_and_side_are_found_at_any_angle(angle, side):
 @pytest.mark.parametrize(
     ("view", "reason"),
     [
-        (View((320, 260), 34), "too_far"),
-        (View((320, 380), 210), "too_near"),
+        (View((320, 260), 26), "too_far"),
+        (View((320, 440), 220), "too_near"),
         (View((320, 470), 85), "off_centre"),
     ],
 )

@@ -63,6 +63,5 @@ def upper_bound(errors: int, trials: int) -> float:
 
 
 def _crossing(false_matches: Floats, false_non_matches: Floats) -> float:
-    """The mean of the two rates, at the threshold where they are nearest to each other."""
-    at = np.abs(false_matches - false_non_matches).argmin()
-    return float(false_matches[at] + false_non_matches[at]) / 2
+    """The lowest rate that one threshold holds both kinds of error to."""
+    return float(np.maximum(false_matches, false_non_matches).min())

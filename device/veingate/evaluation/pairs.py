@@ -24,7 +24,7 @@ class Pairs:
 
 
 def compare_pairs(recognizer: Recognizer, samples: list[Sample]) -> Pairs:
-    """The first sitting against the later ones; with one sitting, first pictures against the rest."""
+    """The first sitting against later ones, or else each hand's first picture against the rest."""
     first_sitting = min(sample.sitting for sample in samples)
     rows = [sample for sample in samples if sample.sitting == first_sitting]
     if len(rows) == len(samples):

@@ -9,7 +9,7 @@ import numpy as np
 
 from veingate.arrays import Floats, Image, Rng
 from veingate.simulation.rendering import optics
-from veingate.simulation.rendering.canvas import blur, clouds
+from veingate.simulation.rendering.canvas import blur, clouds, heading
 
 Spoil = Callable[[Rng, Floats], Floats]
 
@@ -41,9 +41,24 @@ def _far(scale: float) -> Spoil:
 
 def careless(rng: Rng, frame: Floats) -> Floats:
     """Turned to any angle, tilted by up to 25 degrees, and up to half as far away again."""
+    return _held(rng, frame, rng.uniform(0, 25))
+
+
+def steep(rng: Rng, frame: Floats) -> Floats:
+    """The same, tilted by 35 to 60 degrees."""
+    return _held(rng, frame, rng.uniform(35, 60))
+
+
+def cut_off(rng: Rng, frame: Floats) -> Floats:
+    """Moved by a fifth to a half of the frame, in any direction."""
+    move = heading(rng.uniform(0, 2 * np.pi)) * rng.uniform(0.2, 0.5) * frame.shape[::-1]
+    return cv2.warpAffine(frame, np.column_stack([np.eye(2), move]), frame.shape[::-1])
+
+
+def _held(rng: Rng, frame: Floats, tilt_degrees: float) -> Floats:
     height, width = frame.shape
     focal, lean = 1.2 * width, rng.uniform(0, 2 * np.pi)
-    tilt = np.radians(rng.uniform(0, 25)) * np.array([np.cos(lean), np.sin(lean), 0])
+    tilt = np.radians(tilt_degrees) * np.array([np.cos(lean), np.sin(lean), 0])
     turn = cv2.Rodrigues(np.array([0, 0, rng.uniform(0, 2 * np.pi)]))[0] @ cv2.Rodrigues(tilt)[0]
     placed = np.column_stack([turn[:, :2], [0, 0, focal * rng.uniform(1.15, 1.5)]])
     lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])

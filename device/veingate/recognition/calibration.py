@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from itertools import pairwise
 
 import msgspec
 
@@ -18,15 +19,21 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for curve in (self.evidence, self.scores):
-            rises = all(low < high for low, high in zip(curve, curve[1:], strict=False))
+            rises = all(low < high for low, high in pairwise(curve))
             if not rises or len(curve) != len(self.scores) or len(curve) < 2:
                 raise ValueError("the calibration must rise through two or more points")
 
     def score(self, evidence: float) -> float:
-        high = min(max(bisect_left(self.evidence, evidence), 1), len(self.evidence) - 1)
-        low = high - 1
-        slope = (self.scores[high] - self.scores[low]) / (self.evidence[high] - self.evidence[low])
-        return max(0.0, self.scores[low] + slope * (evidence - self.evidence[low]))
+        return max(0.0, _along(self.evidence, self.scores, evidence))
+
+    def evidence_for(self, score: float) -> float:
+        return _along(self.scores, self.evidence, score)
+
+
+def _along(xs: tuple[float, ...], ys: tuple[float, ...], x: float) -> float:
+    high = min(max(bisect_left(xs, x), 1), len(xs) - 1)
+    low = high - 1
+    return ys[low] + (ys[high] - ys[low]) / (xs[high] - xs[low]) * (x - xs[low])
 
 
 def threshold(false_accept: float, comparisons: int) -> float:

@@ -1,4 +1,4 @@
-"""A picture of what the recognizer saw. It is biometric data, so only a caller's request makes it."""
+"""A picture of what the recognizer saw. It is biometric data, so it is made only on request."""
 
 import cv2
 import numpy as np

@@ -51,7 +51,7 @@ class FlatField:
         cv2.fillConvexPoly(covered, np.round(box * _WIDTH / frame.shape[1]).astype(np.int32), 1)
         self._count = np.minimum(self._count + covered, _MEMORY)
         weight = covered / np.maximum(self._count, 1)
-        surprise = np.clip(self._detail(frame), -0.7, 0.7) - self._mean
+        surprise = self._detail(frame) - self._mean
         self._mean += weight * surprise
         self._variance = (1 - weight) * (self._variance + weight * surprise**2)
         self._find_marks()
@@ -61,7 +61,7 @@ class FlatField:
             return frame
         # The window may have been cleaned since, and correcting then would draw the marks anew.
         presence = float(np.vdot(self._detail(frame), self._marks)) / self._energy
-        if presence < 0.3:
+        if presence < 0.5:
             return frame
         gain = cv2.resize(np.exp(-min(presence, 1.0) * self._marks), frame.shape[::-1])
         return cv2.multiply(eight_bit(frame), gain, dtype=cv2.CV_8U)
@@ -96,10 +96,16 @@ class FlatField:
     def _detail(self, frame: Image) -> Floats:
         small = cv2.resize(eight_bit(frame), self._count.shape[::-1], interpolation=cv2.INTER_AREA)
         levels = cv2.log(small.astype(np.float32) + 4)
-        return np.asarray(levels - cv2.blur(levels, (17, 17)))
+        detail = levels - cv2.blur(levels, (17, 17))
+        detail -= cv2.blur(detail, (17, 17))  # One pass would leave the dome that all hands have.
+        return np.asarray(np.clip(detail, -0.7, 0.7))
 
     def _find_marks(self) -> None:
         error = np.sqrt(self._variance / np.maximum(self._count, 1))
         sure = np.abs(self._mean) > np.maximum(_CERTAINTY * error, _LEAST_DEPTH)
-        self._marks = self._mean * (sure & (self._count >= _LEAST_PLACEMENTS))
+        seen = self._count >= _LEAST_PLACEMENTS
+        self._marks = self._mean * (sure & seen)
+        # A few chance specks are better left: correcting them would put them on every hand.
+        if np.vdot(self._marks, self._marks) < _LEAST_DEPTH**2 * max(np.count_nonzero(seen), 1000):
+            self._marks[:] = 0
         self._energy = float(np.vdot(self._marks, self._marks))

@@ -38,7 +38,7 @@ class Gallery:
 
     @property
     def threshold(self) -> float:
-        """The score that `identify` needs. Every hand enrolled is one more chance for a stranger."""
+        """The score that `identify` needs. Each hand is one more chance for a stranger."""
         return threshold(self._false_accept, len(self) * self._tries)
 
     def add(self, label: str, templates: Iterable[Template]) -> None:

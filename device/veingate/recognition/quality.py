@@ -17,7 +17,7 @@ _LEAST_SMOOTHNESS = 0.5  # Skin's neighbouring pixels are alike, and noise's are
 
 def exposure(crop: Image) -> tuple[float, float]:
     """The mean level and the saturated fraction, both from 0 to 1."""
-    return cv2.mean(crop)[0] / 255, np.count_nonzero(crop >= CLIPPED_LEVEL) / crop.size
+    return cv2.mean(crop)[0] / 255, int(np.count_nonzero(crop >= CLIPPED_LEVEL)) / crop.size
 
 
 def exposure_fault(level: float, clipped: float) -> str | None:

@@ -23,6 +23,7 @@ class Sighting:
     landmarks: Floats = field(default_factory=_no_points)  # Frame pixels.
     box: Floats = field(default_factory=_no_points)  # The crop's corners, in frame pixels.
     crop: Image = field(default_factory=lambda: np.empty((0, 0), np.uint8))
+    frame: Image | None = None  # What a vein crop was cut from, in 8 bits.
 
     @property
     def present(self) -> bool:

@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
+from veingate.recognition.dense.whitening import quantized, whitened
 from veingate.recognition.network import Network
 
 CELL_PX = 4
 CHANNELS = 8
 COARSE_CHANNELS = 16  # Of a map with cells twice as wide, which serves the shortlist.
-UNIT = 56  # A typical vector's length. Values keep to seven bits, which no int8 product overflows.
+LOCAL_CELLS, COARSE_LOCAL_CELLS = 5, 7  # Each map loses its mean over a square this wide.
 _SHADING_SIGMA_PX = 6  # Anything broader than this is lighting.
 _BLACK_LEVEL = 8  # Keeps noise in the dark from passing for contrast.
 _LEAST_CONTRAST = 0.002
@@ -30,7 +31,7 @@ def describe(network: Network, crop: Image) -> tuple[Image, Image]:
     _, rows, columns = raw.shape
     folded = raw[CHANNELS:].reshape(-1, rows // 2, 2, columns // 2, 2)
     coarse = folded.transpose(0, 2, 4, 1, 3).reshape(COARSE_CHANNELS, rows // 2, columns // 2)
-    return _whitened(raw[:CHANNELS], 5), _whitened(coarse, 7)
+    return _stored(raw[:CHANNELS], LOCAL_CELLS), _stored(coarse, COARSE_LOCAL_CELLS)
 
 
 def half_turn_signs(channels: int) -> Image:
@@ -38,17 +39,6 @@ def half_turn_signs(channels: int) -> Image:
     return np.repeat(np.array([1, -1], np.int8), channels // 2)
 
 
-def _whitened(raw: Floats, local_cells: int) -> Image:
-    """Damp what is broad or repeats: swellings, parallel folds and scratches are not personal."""
-    vectors = np.ascontiguousarray((raw / np.sqrt(1 + np.square(raw).sum(0))).transpose(1, 2, 0))
-    vectors -= cv2.blur(vectors, (local_cells, local_cells))
-    spectrum = np.fft.rfft2(vectors, axes=(0, 1))
-    power = np.square(np.abs(spectrum)).sum(2, keepdims=True)
-    spectrum *= np.maximum(power / (power.mean() + 1e-9), 1) ** -0.6
-    return quantized(np.fft.irfft2(spectrum, axes=(0, 1)))
-
-
-def quantized(vectors: Floats) -> Image:
-    """As int8, with the cells' vectors at one typical length."""
-    length = np.sqrt(np.vdot(vectors, vectors) * vectors.shape[2] / vectors.size)
-    return np.asarray(np.clip(np.rint(vectors * (UNIT / (length + 1e-6))), -63, 63), np.int8)
+def _stored(raw: Floats, local_cells: int) -> Image:
+    bounded = raw / np.sqrt(1 + np.einsum("cyx,cyx->yx", raw, raw))
+    return quantized(whitened(bounded.transpose(1, 2, 0).copy(), local_cells))

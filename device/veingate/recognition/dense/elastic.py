@@ -8,73 +8,74 @@ import numpy as np
 from veingate.arrays import Floats, Image
 from veingate.recognition.bundle import Search
 from veingate.recognition.dense.blocks import ZERO, Blocks
-from veingate.recognition.dense.describer import UNIT
-from veingate.recognition.dense.features import Features
+from veingate.recognition.dense.features import FineMap
+from veingate.recognition.dense.whitening import UNIT
 from veingate.recognition.network import Network
 
 _BLOCK_SIDE = 8
+_PERFECT = (_BLOCK_SIDE * UNIT) ** 2  # A block's product with itself.
 _AT_ONCE = 32  # Candidates. More would outgrow the cache.
-_WINDOW_RADIUS = 1.7  # Cells over which a mark still matches itself.
-_NOWHERE = np.array([[0, 0, 1e4], [0, 0, 1e4]], np.float32)  # Beyond every shift.
-import os
-
-_G = float(os.environ.get("G", 0.5))
+_USUAL_CHANCE = 0.065  # How much blocks of different hands agree, as a root mean square.
+_MARK_RADIUS = 2.5  # Cells over which a mark still matches itself.
 
 
 class Elastic:
-    def __init__(self, product: Network, search: Search) -> None:
+    def __init__(self, product: Network, search: Search, harmless: float) -> None:
+        """Likeness up to `harmless` opens no door, so its cause is not looked into."""
         self._product = product
         self._search = search
+        self._harmless = harmless
         self._blocks = Blocks(_BLOCK_SIDE, search.reach)
         self._slip_area = np.ones((2 * search.slip + 1,) * 2, np.uint8)
 
-    def match(self, probes: Sequence[Features], candidates: Sequence[Features]) -> Floats:
+    def match(self, probes: Sequence[FineMap], candidates: Sequence[FineMap]) -> Floats:
         """The likeness of each probe to each candidate."""
-        centres = self._blocks.centres(candidates[0].fine.shape)
-        batches = []
-        for start in range(0, len(candidates), _AT_ONCE):
-            batch = candidates[start : start + _AT_ONCE]
-            blocks = self._blocks.cut(np.array([each.fine for each in batch]))
-            pixels = _moved(np.array([each.placing for each in batch]), centres)
-            batches.append((blocks.transpose(1, 2, 0).copy(), pixels))
-
+        groups = [candidates[at : at + _AT_ONCE] for at in range(0, len(candidates), _AT_ONCE)]
+        batches = [(group, self._by_value(group)) for group in groups]
         table = []
         for probe in probes:
-            windows = self._blocks.windows(probe.fine, zero=ZERO)
-            to_probe = cv2.invertAffineTransform(probe.placing) if probe.placing.any() else _NOWHERE
-            row = [
-                self._likeness(self._product(windows, blocks), _moved(to_probe, pixels) - centres)
-                for blocks, pixels in batches
-            ]
+            windows = self._blocks.windows(probe.cells, zero=ZERO)
+            row = [self._likeness(probe, group, self._product(windows, b)) for group, b in batches]
             table.append(np.concatenate(row))
         return np.array(table)
 
-    def _likeness(self, sums: Image, same_pixels: Floats) -> Floats:
-        """`sums` is blocks × shifts × candidates. `same_pixels` is candidates × (x, y) × blocks:
-        the shift at which both blocks were seen through the same spot of the window."""
-        count, (rows, columns), slip = len(sums), self._blocks.shifts, self._search.slip
+    def _by_value(self, group: Sequence[FineMap]) -> Image:
+        """Blocks × values × candidates."""
+        blocks = self._blocks.cut(np.array([each.cells for each in group]))
+        return cv2.transpose(blocks.reshape(len(group), -1)).reshape(*blocks.shape[1:], -1)
+
+    def _likeness(self, probe: FineMap, group: Sequence[FineMap], sums: Image) -> Floats:
+        """`sums` is blocks × shifts × candidates."""
         volume = sums.astype(np.float32)
         # Blurred or streaky pictures agree more at every shift, so chance is measured pair by pair.
-        chance = np.sqrt(np.einsum("bsc,bsc->c", volume, volume) / (count * rows * columns)) + 1
-        volume = volume.reshape(count, rows, columns, -1)
+        chance = np.sqrt(np.einsum("bsc,bsc->c", volume, volume) / volume[..., 0].size) / _PERFECT
+        scale = _PERFECT * np.sqrt(np.maximum(chance / _USUAL_CHANCE, 0.5))
+        volume = volume.reshape(len(sums), *self._blocks.shifts, -1)
+        likeness = self._best_fit(volume) / scale
+        for at in np.flatnonzero(likeness > self._harmless):
+            if doubt := probe.explained_by_marks(group[at], self._search.mark_peaks):
+                # A hand that lay elsewhere on the window still matches away from the marks.
+                unmarked = volume[..., at] * self._away_from_marks(probe, group[at])
+                elsewhere = self._best_fit(unmarked[..., None])[0] / scale[at]
+                likeness[at] = max(likeness[at] - doubt, elsewhere, self._harmless)
+        return np.asarray(likeness)
 
-        # A smudge matches itself exactly there, whoever's hand is behind it.
-        x, y = same_pixels.transpose(1, 2, 0)
-        down, across = self._search.window_discount * _bump(y, rows), _bump(x, columns)
-        volume *= 1 - down[:, :, None] * across[:, None]
-
+    def _best_fit(self, volume: Floats) -> Floats:
+        """From blocks × shifts down × shifts across × candidates, to the best mean of blocks."""
+        count, rows, columns, _ = volume.shape
         slipped = cv2.dilate(volume.reshape(count * rows, columns, -1), self._slip_area)
-        common = slipped.reshape(volume.shape)[:, slip:-slip, slip:-slip].sum(0)
-        perfect = (_BLOCK_SIDE * UNIT) ** 2
-        return np.asarray(common.max((0, 1)) / (count * perfect * (chance / perfect / 0.065) ** _G))
+        inner = slice(self._search.slip, -self._search.slip)
+        return np.asarray(slipped.reshape(volume.shape)[:, inner, inner].sum(0).max((0, 1)) / count)
+
+    def _away_from_marks(self, probe: FineMap, candidate: FineMap) -> Floats:
+        """False at the shifts where two blocks were seen through the same spot of the window."""
+        centres = self._blocks.centres(probe.cells.shape)
+        spots = _moved(candidate.placing(), centres)
+        x, y = _moved(cv2.invertAffineTransform(probe.placing()), spots) - centres
+        down, across = (np.arange(-reach, reach + 1) for reach in self._blocks.reach)
+        distances = np.hypot(down[:, None] - y[:, None, None], across - x[:, None, None])
+        return np.asarray(distances > _MARK_RADIUS)
 
 
 def _moved(affine: Floats, points: Floats) -> Floats:
-    return np.asarray(affine[..., :2] @ points + affine[..., 2:])
-
-
-def _bump(middles: Floats, shifts: int) -> Floats:
-    """Blocks × shifts × candidates: about 1 near each middle, and 0 away from it."""
-    steps = np.arange(shifts, dtype=np.float32)[:, None] - shifts // 2
-    squares = np.square((steps - middles[:, None]) / _WINDOW_RADIUS)
-    return np.asarray(np.exp(-np.square(np.minimum(squares, 5))))
+    return np.asarray(affine[:, :2] @ points + affine[:, 2:])

@@ -1,51 +1,62 @@
 """What a dense template holds."""
 
 from dataclasses import dataclass
+from functools import cache
 
+import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
+from veingate.recognition.dense import window_print
 from veingate.recognition.dense.describer import CELL_PX, CHANNELS, COARSE_CHANNELS, half_turn_signs
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Features:
-    placing: Floats  # The affine map from the fine map's cells to the frame's pixels.
-    fine: Image
-    coarse: Image
+class FineMap:
+    cells: Image
+    box: Floats  # Its corners, in the spots of `marks`. Zeros if the crop came without a frame.
+    marks: Image  # See `window_print`.
 
-    def __bytes__(self) -> bytes:
-        return self.placing.astype("<f4").tobytes() + self.fine.tobytes() + self.coarse.tobytes()
+    def turned(self) -> "FineMap":
+        return FineMap(upside_down(self.cells), self.box[[2, 3, 0, 1]], self.marks)
 
-    def turned(self) -> "Features":
-        """As if the crop had been upside down, for a network that was taught this rule."""
-        rows, columns, _ = self.fine.shape
-        half_turn = np.array([[-1, 0, columns - 1], [0, -1, rows - 1], [0, 0, 1]], np.float32)
-        maps = (
-            cells[::-1, ::-1] * half_turn_signs(cells.shape[2])
-            for cells in (self.fine, self.coarse)
-        )
-        return Features(self.placing @ half_turn, *maps)
+    def copy(self) -> "FineMap":
+        return FineMap(self.cells.copy(), self.box.copy(), self.marks.copy())
+
+    def explained_by_marks(self, other: "FineMap", peaks: tuple[float, float]) -> float:
+        if not (self.box.any() and other.box.any()):
+            return 0.0
+        return window_print.explained(self.marks, self.box, other.marks, other.box, peaks)
+
+    def placing(self) -> Floats:
+        """The affine map from its cells to spots of the window."""
+        box, (rows, columns, _) = self.box, self.cells.shape
+        across = (box[1] - box[0] + box[2] - box[3]) / (2 * columns)
+        down = (box[3] - box[0] + box[2] - box[1]) / (2 * rows)
+        origin = box.mean(0) - (across * (columns - 1) + down * (rows - 1)) / 2
+        return np.column_stack([across, down, origin])
 
 
 def layout(crop_shape: tuple[int, int]) -> np.dtype[np.void]:
-    """Of `bytes(features)`."""
+    """Of a template's bytes."""
     rows, columns = (side // CELL_PX for side in crop_shape)
     return np.dtype(
         [
-            ("placing", "<f4", (2, 3)),
+            ("box", "<f4", (4, 2)),
+            ("marks", np.uint8, (np.prod(window_print.SHAPE) // 8,)),
             ("fine", np.int8, (rows, columns, CHANNELS)),
             ("coarse", np.int8, (rows // 2, columns // 2, COARSE_CHANNELS)),
         ]
     )
 
 
-def placing_of(box: Floats, fine: Image) -> Floats:
-    """All zeros for a crop that came without its frame, and so has no box."""
-    if not len(box):
-        return np.zeros((2, 3), np.float32)
-    rows, columns, _ = fine.shape
-    across = (box[1] - box[0] + box[2] - box[3]) / (2 * columns)
-    down = (box[3] - box[0] + box[2] - box[1]) / (2 * rows)
-    origin = box.mean(0) - (across * (columns - 1) + down * (rows - 1)) / 2
-    return np.column_stack([across, down, origin]).astype(np.float32)
+def upside_down(cells: Image) -> Image:
+    """The map of the same crop turned half round, for a network that was taught this rule."""
+    rows, columns, channels = cells.shape
+    flipped = cv2.flip(cells, -1).reshape(rows, -1)
+    return np.asarray(flipped * _signs(columns, channels)).reshape(cells.shape)
+
+
+@cache
+def _signs(columns: int, channels: int) -> Image:
+    return np.tile(half_turn_signs(channels), columns)

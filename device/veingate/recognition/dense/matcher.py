@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from veingate.arrays import Floats
+from veingate.arrays import Floats, Image
 from veingate.recognition.bundle import Bundle
+from veingate.recognition.dense import window_print
 from veingate.recognition.dense.describer import describe
 from veingate.recognition.dense.elastic import Elastic
-from veingate.recognition.dense.features import Features, layout, placing_of
+from veingate.recognition.dense.features import FineMap, layout
 from veingate.recognition.dense.index import DenseIndex
 from veingate.recognition.dense.shortlist import Shortlist
 from veingate.recognition.network import Network
 from veingate.recognition.sighting import Sighting
+
+_HARMLESS = 1.9  # A score below every threshold that a site allows.
 
 
 class DenseMatcher:
@@ -21,7 +24,9 @@ class DenseMatcher:
         self._describer = Network(bundle.network("describer", precision or "int8"), threads)
         self._product = Network(bundle.network("product", "int8"), threads)
         self._layout = layout(crop.shape)
-        self.elastic = Elastic(self._product, self._search)
+        self.elastic = Elastic(
+            self._product, self._search, bundle.calibration.evidence_for(_HARMLESS)
+        )
         self.calibration = bundle.calibration
         self.ways_up = (False, True) if crop.reversible else (False,)
 
@@ -30,15 +35,20 @@ class DenseMatcher:
         return self._layout.itemsize
 
     def describe(self, sighting: Sighting) -> bytes:
-        fine, coarse = describe(self._describer, sighting.crop)
-        return bytes(Features(placing_of(sighting.box, fine), fine, coarse))
+        record = np.zeros((), self._layout)
+        record["fine"], record["coarse"] = describe(self._describer, sighting.crop)
+        if sighting.frame is not None:
+            record["box"] = sighting.box * window_print.spots_per_pixel(sighting.frame)
+            record["marks"] = window_print.take_print(sighting.frame, sighting.box)
+        return record.tobytes()
 
-    def unpack(self, features: bytes) -> Features:
+    def unpack(self, features: bytes) -> tuple[FineMap, Image]:
+        """The fine map and the coarse one."""
         record = np.frombuffer(features, self._layout)[0]
-        return Features(record["placing"], record["fine"], record["coarse"])
+        return FineMap(record["fine"], record["box"], record["marks"]), record["coarse"]
 
     def evidence(self, rows: Sequence[bytes], columns: Sequence[bytes]) -> Floats:
-        ones, others = ([*map(self.unpack, side)] for side in (rows, columns))
+        ones, others = ([self.unpack(each)[0] for each in side] for side in (rows, columns))
         return (self._one_way(ones, others) + self._one_way(others, ones).T) / 2
 
     def index(self) -> DenseIndex:
@@ -47,7 +57,7 @@ class DenseMatcher:
     def shortlist(self) -> Shortlist:
         return Shortlist(self._product, self._search.coarse_reach)
 
-    def _one_way(self, probes: list[Features], candidates: list[Features]) -> Floats:
+    def _one_way(self, probes: list[FineMap], candidates: list[FineMap]) -> Floats:
         ways = [each.turned() if turn else each for turn in self.ways_up for each in candidates]
         table = self.elastic.match(probes, ways)
         return np.asarray(table.reshape(len(probes), -1, len(candidates)).max(1))

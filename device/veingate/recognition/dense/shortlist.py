@@ -6,7 +6,7 @@ import numpy as np
 
 from veingate.arrays import Image
 from veingate.recognition.dense.blocks import ZERO, Blocks
-from veingate.recognition.dense.describer import quantized
+from veingate.recognition.dense.whitening import quantized
 from veingate.recognition.network import Network
 
 Key = tuple[str, bool]  # A label, and whether its samples are turned upside down.

@@ -15,7 +15,7 @@ _MOST_ROUGHNESS = 0.018
 _MOST_CLUTTER = 0.65
 _WIDTHS = (0.15, 0.65)  # A finger's width, as a part of the length in view.
 _LEAST_WIDTH_PX = 32
-_MOST_BLUR_PX = 2.5  # In a picture 48 pixels across the finger.
+_MOST_BLUR_PX = 1.4  # In a picture 48 pixels across the finger.
 _LEAST_FRAME_PX = 16
 
 
@@ -57,6 +57,7 @@ class FingerFinder:
             landmarks=np.vstack([top[::4], bottom[::-4]]).astype(np.float32),
             box=np.array([bottom[0], top[0], top[-1], bottom[-1]], np.float32),
             crop=crop,
+            frame=frame,
         )
 
 

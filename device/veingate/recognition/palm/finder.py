@@ -12,10 +12,10 @@ from veingate.recognition.palm.locator import CENTRE, Hand, locate
 from veingate.recognition.sighting import NO_HAND, Sighting
 from veingate.recognition.warping import corners, cut
 
-_LEAST_CONFIDENCE = 0.4
 _LEAST_SPAN_PX = 44  # About one pixel a millimetre, the width of a vein.
 _MOST_OUTSIDE = 0.2  # The part of the crop that may lie beyond the frame.
 _MOST_BLUR_PX = 1.6  # In the locator's close view, where a pixel is about 1.2 mm.
+_MOST_ASIDE, _BELOW = 0.4, (0.62, 1.15)  # Where a level palm's centre lies, in spans.
 _HAND_LENGTH_SPANS = 4.3
 _AROUND_VALLEYS = np.s_[16:60, 34:94]  # In the close view.
 
@@ -29,7 +29,7 @@ class PalmFinder:
     def look(self, frame: Image) -> Sighting:
         frame = eight_bit(frame)
         hand = locate(self._network, frame)
-        if hand is None or hand.confidence < _LEAST_CONFIDENCE:
+        if hand is None:
             return NO_HAND
         shape = self._crop.shape
         view = hand.view(self._crop.spans, self._crop.drop, shape[0])
@@ -50,6 +50,7 @@ class PalmFinder:
             landmarks=hand.landmarks[:CENTRE].astype(np.float32),
             box=box.astype(np.float32),
             crop=crop,
+            frame=frame,
         )
 
 
@@ -61,4 +62,5 @@ def _placement_fault(hand: Hand, box: Floats, frame: Image, size: float) -> str 
     crop = box.astype(np.float32)
     if cv2.intersectConvexConvex(crop, edges)[0] < (1 - _MOST_OUTSIDE) * cv2.contourArea(crop):
         return "too_near" if size > 1.5 else "off_centre"
-    return None
+    aside, below = hand.centre_in_spans
+    return None if aside <= _MOST_ASIDE and _BELOW[0] <= below <= _BELOW[1] else "tilted"

@@ -1,5 +1,6 @@
 """Finds a hand's landmarks: once in the whole frame, then precisely in an upright view."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -16,7 +17,9 @@ THUMB, INDEX, MIDDLE, LITTLE, CENTRE = range(LANDMARKS)
 PEAK_RADIUS = 2  # Cells around a heatmap's peak that vote on its position.
 CLOSE_VIEW_SPANS = 3.6  # The second look's side, in valley spans: wide enough for the thumb.
 CLOSE_VIEW_DROP = 0.55  # Its centre, in spans from the valleys towards the wrist.
-_WORTH_A_SECOND_LOOK = 0.12
+_ZOOMS = (1, 2.2)  # A hand too small to see in the whole frame may still be in its middle.
+_WORTH_A_CLOSER_LOOK = 0.12
+_LEAST_CONFIDENCE = 0.45
 _NEAR = np.arange(-PEAK_RADIUS, PEAK_RADIUS + 1)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -29,8 +32,8 @@ class Hand:
 
     @property
     def confidence(self) -> float:
-        """The thumb's valley moves and is often out of the frame, so it has no say."""
-        return float(self.confidences[INDEX:].min())
+        """The thumb is often out of the frame, and the centre is only needed roughly."""
+        return float(min(*self.confidences[INDEX:CENTRE], 3 * self.confidences[CENTRE]))
 
     @property
     def span(self) -> float:
@@ -41,6 +44,13 @@ class Hand:
         """Which hand this is, for a camera that does not mirror."""
         (x, y), (thumb_x, thumb_y) = self.landmarks[[LITTLE, THUMB]] - self.landmarks[INDEX]
         return "right" if x * thumb_y - y * thumb_x < 0 else "left"
+
+    @property
+    def centre_in_spans(self) -> tuple[float, float]:
+        """How far the palm's centre lies aside from the valleys' middle, and below it."""
+        x, y = (self.landmarks[LITTLE] - self.landmarks[INDEX]) / self.span**2
+        across, down = self.landmarks[CENTRE] - self.landmarks[[INDEX, LITTLE]].mean(0)
+        return abs(float(x * across + y * down)), abs(float(x * down - y * across))
 
     def view(self, spans: float, drop: float, side_px: int) -> Floats:
         """The affine map from an upright square, `drop` spans below the valleys, to the frame."""
@@ -53,10 +63,17 @@ class Hand:
 
 def locate(network: Network, frame: Image) -> Hand | None:
     height, width = frame.shape
-    whole = square(np.array([width - 1, height - 1]) / 2, np.array([0, max(frame.shape)]), SIDE)
-    hand = _look(network, frame, whole)
-    if hand.confidences[INDEX:].mean() < _WORTH_A_SECOND_LOOK or hand.span < 4:
-        return None
+    middle = np.array([width - 1, height - 1]) / 2
+    for zoom in _ZOOMS:
+        hand = _look(network, frame, square(middle, np.array([0, max(frame.shape) / zoom]), SIDE))
+        if hand.confidences[INDEX:].mean() >= _WORTH_A_CLOSER_LOOK and hand.span >= 4:
+            closer = _look_closer(network, frame, hand)
+            if closer.confidence >= _LEAST_CONFIDENCE:
+                return closer
+    return None
+
+
+def _look_closer(network: Network, frame: Image, hand: Hand) -> Hand:
     closer = _look(network, frame, hand.view(CLOSE_VIEW_SPANS, CLOSE_VIEW_DROP, SIDE))
     moved = np.abs(closer.landmarks - hand.landmarks)[[INDEX, LITTLE]].max()
     if moved > 0.2 * closer.span > 1:  # The first look was poor, so the second was askew.
@@ -88,9 +105,11 @@ def _peaks(logits: Floats) -> tuple[Floats, Floats]:
     more_like_index = (heat[INDEX] - heat[LITTLE]).ravel()
     outer = heat[INDEX] + heat[LITTLE]
     summits = (outer * (outer == cv2.dilate(outer, _NEIGHBOURS))).ravel()
-    pair = np.argpartition(summits, -2)[-2:]
+    highest = summits.argmax()
+    summits[highest] = 0
+    pair = np.array([highest, summits.argmax()])
     best[[LITTLE, INDEX]] = pair[np.argsort(more_like_index[pair])]
-    if np.abs(np.subtract(*np.column_stack(np.divmod(pair, side)))).max() > 2 * PEAK_RADIUS:
+    if math.dist(*(divmod(at, side) for at in pair.tolist())) > 3 * PEAK_RADIUS:
         heat[INDEX] = heat[LITTLE] = outer
 
     rows, columns = np.divmod(best[:, None, None], side)

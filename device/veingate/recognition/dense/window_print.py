@@ -1,0 +1,62 @@
+"""Tells whether two pictures are alike because of marks on the window.
+
+A hand seldom lies twice on exactly the same pixels, and a mark always does. So each template keeps
+one bit for each spot of the window behind its crop: lighter or darker than its surroundings.
+"""
+
+import cv2
+import numpy as np
+
+from veingate.arrays import Floats, Image
+from veingate.recognition.warping import cut
+
+SHAPE = (96, 128)
+_MARGIN = 0.85  # The part of the crop that counts. Outlines are alike in every picture.
+# Strangers' prints that agree this well have had up to this much added to their likeness.
+_AGREEMENT, _ADDED_LIKENESS = (0.08, 0.65), (0.0, 0.41)
+_REACH = (6, 12)  # Spots, down and across, within which the hand itself may agree better.
+_SAME_PICTURE = 0.8  # Agreement that, with the outline in the same place, is one unmoved hand.
+_UNMOVED = 1.0  # Spots.
+
+
+def spots_per_pixel(frame: Image) -> Floats:
+    return np.array(SHAPE[::-1]) / frame.shape[::-1]
+
+
+def take_print(frame: Image, box: Floats) -> Image:
+    """Packed bits, which are zero beyond the crop's corners `box`."""
+    scale = spots_per_pixel(frame)
+    view = np.column_stack([np.diag(1 / scale), 0.5 / scale - 0.5])
+    levels = cut(frame, view, SHAPE, cv2.BORDER_REPLICATE).astype(np.float32)
+    detail = cv2.GaussianBlur(levels, (3, 3), 0) - cv2.blur(levels, (5, 5))
+    return np.packbits((detail > 0) & _inside(box * scale))
+
+
+def explained(
+    one: Image, one_box: Floats, other: Image, other_box: Floats, peaks: tuple[float, float]
+) -> float:
+    """The most likeness that shared marks can have added to a pair. Boxes are in spots.
+
+    Marks make the prints agree in place better than at any shift. `peaks` gives that ratio where
+    suspicion starts and where it is complete.
+    """
+    seen = [_inside(one_box), _inside(other_box)]
+    first, second = (
+        (np.unpackbits(bits).reshape(SHAPE).astype(np.float32) * 2 - 1) * inside
+        for bits, inside in zip((one, other), seen, strict=True)
+    )
+    in_place = float(np.vdot(first, second))
+    agreement = in_place / max(np.count_nonzero(seen[0] & seen[1]), 1)
+    unmoved = agreement >= _SAME_PICTURE and np.abs(one_box - other_box).max() <= _UNMOVED
+    if unmoved or agreement <= _AGREEMENT[0]:
+        return 0.0
+    shifted = cv2.matchTemplate(np.pad(first, [(n, n) for n in _REACH]), second, cv2.TM_CCORR)
+    shifted[_REACH] = 1
+    suspicion = np.interp(in_place / shifted.max(), peaks, (0, 1))
+    return float(suspicion * np.interp(agreement, _AGREEMENT, _ADDED_LIKENESS))
+
+
+def _inside(box: Floats) -> Image:
+    middle, mask = box.mean(0), np.zeros(SHAPE, np.uint8)
+    cv2.fillConvexPoly(mask, np.round(middle + _MARGIN * (box - middle)).astype(np.int32), 1)
+    return mask.view(np.bool_)
