@@ -1,6 +1,7 @@
 """Rendered frames of cooperative people, for the demo, the tests and the benchmark."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,7 @@ from veingate.simulation.rendering.finger import finger_skin, photograph_finger
 from veingate.simulation.rendering.optics import clutter, expose
 from veingate.simulation.rendering.palm import View, hand_canvas, light_hand, place
 from veingate.simulation.rendering.skin import Skin, palm_skin
+from veingate.simulation.rendering.thermal import render_thermal
 
 FRAME_SHAPE = (480, 640)
 _CANVAS = hand_canvas(px_per_mm=2.0)
@@ -23,8 +25,6 @@ _CANVAS = hand_canvas(px_per_mm=2.0)
 def render_hand(modality: str, identity: int, take: int) -> Image:
     """One frame. The same identity is the same hand, and each take is a fresh pose."""
     if modality == "thermal":
-        from veingate.simulation.rendering.thermal import render_thermal
-
         return render_thermal(identity, take)
     if modality == "finger":
         rng = np.random.default_rng([identity, take, 1])
@@ -70,8 +70,20 @@ def _cooperative_view(rng: Rng, shape: tuple[int, int], mirrored: bool) -> View:
 def synthetic_templates(recognizer: Recognizer, count: int, seed: int) -> Iterator[list[Template]]:
     """Three templates for each of `count` hands that nobody has, quickly, to fill a gallery."""
     rng = np.random.default_rng([seed, 2])
-    shape = recognizer.bundle.manifest.crop.shape
-    for _ in range(count):
-        skin = 1 + 0.03 * clouds(rng, shape, 5) + 0.03 * clouds(rng, shape, 11)
-        crops = [expose(rng, np.roll(skin, take, (0, 1)), 128, noise=1.0) for take in range(3)]
-        yield [recognizer.describe(Sighting(None, crop=crop)) for crop in crops]
+    if recognizer.bundle.modality == "thermal":
+        seen = recognizer.look(render_thermal(0, 0))
+        hands = (_stretched(rng, seen) for _ in range(count))
+    else:
+        hands = (_mottled(rng, recognizer.bundle.manifest.crop.shape) for _ in range(count))
+    return ([recognizer.describe(take) for take in hand] for hand in hands)
+
+
+def _mottled(rng: Rng, shape: tuple[int, int]) -> list[Sighting]:
+    skin = 1 + 0.03 * clouds(rng, shape, 5) + 0.03 * clouds(rng, shape, 11)
+    crops = [expose(rng, np.roll(skin, take, (0, 1)), 128, noise=1.0) for take in range(3)]
+    return [Sighting(None, crop=crop) for crop in crops]
+
+
+def _stretched(rng: Rng, seen: Sighting) -> list[Sighting]:
+    contour = seen.landmarks * rng.normal(1, 0.1, 2)
+    return [replace(seen, landmarks=rng.normal(contour, 0.3)) for _ in range(3)]

@@ -14,7 +14,7 @@ from veingate.recognition.warping import corners, cut
 
 _LEAST_SPAN_PX = 44  # About one pixel a millimetre, the width of a vein.
 _MOST_OUTSIDE = 0.2  # The part of the crop that may lie beyond the frame.
-_MOST_BLUR_PX = 1.6  # In the locator's close view, where a pixel is about 1.2 mm.
+_MOST_BLUR_PX = 1.33  # In the locator's close view, where a pixel is about 1.2 mm.
 _MOST_ASIDE, _BELOW = 0.4, (0.62, 1.15)  # Where a level palm's centre lies, in spans.
 _HAND_LENGTH_SPANS = 4.3
 _AROUND_VALLEYS = np.s_[16:60, 34:94]  # In the close view.
