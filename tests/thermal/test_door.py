@@ -110,7 +110,8 @@ def test_doctor_says_when_a_sensor_is_too_coarse(site, tmp_path, shape, coarse):
     noise = np.random.default_rng(0)
     with closing(Emulator(lambda: noise.integers(2940, 2945, shape))) as emulator:
         (site.folder / SETTINGS_FILE).write_text(
-            f'[wiring]\nrelay = {RELAY}\nrelay_active = "high"\nlock = "fail_secure_strike"\n'
+            f'[wiring]\nchip = "test"\nrelay = {RELAY}\nrelay_active = "high"\n'
+            'lock = "fail_secure_strike"\n'
             f'[camera]\ndriver = "senxor"\ndevice = "{emulator.path}"\n'
         )
         bench = Bench(

@@ -90,6 +90,7 @@ CHANGES = {
     "a radiator beside it": lambda f: np.hstack([np.full((240, 150), f.max()), f]),
     "a hot drink": lambda f: cv2.circle(f.copy(), (25, 200), 20, 34500, -1),
     "dead pixels": lambda f: np.where(np.random.default_rng(0).random(f.shape) < 1e-4, 0, f),
+    "a wire across the tips": lambda f: cv2.line(f.copy(), tip(f, 2), tip(f, 3), int(f.max()), 2),
     "a blob on the thumb": lambda f: with_blob(f, tip(f, 0) + np.array([16, 0]), 20),
     "a blob on a fingertip": lambda f: with_blob(f, tip(f, 4) - np.array([6, 12]), 14),
 }
@@ -120,7 +121,7 @@ REFUSALS = {
     "one pixel": (lambda: np.zeros((1, 1), np.uint8), "no_hand"),
     "two hands": (lambda: np.hstack([visit(), visit()[:, ::-1]]), "two_hands"),
     "two joined hands": (lambda: np.vstack([visit(), visit()[::-1]]), "two_hands"),
-    "cut fingers": (lambda: visit()[tip(visit(), 2)[1] + 25 :], "too_near"),
+    "cut fingers": (lambda: visit()[tip(visit(), 2)[1] + 32 :], "off_centre"),
     "a small hand": (lambda: np.pad(visit(), 260, "minimum"), "too_far"),
     "a smear": (lambda: cv2.GaussianBlur(visit(), (0, 0), 4.5), "blurred"),
     "32×24": (lambda: render_thermal(2, 1, (24, 32)), "sensor_too_coarse"),

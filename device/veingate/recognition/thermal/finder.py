@@ -18,7 +18,7 @@ _LEAST_FINGER_PX = 3.0  # In the frame.
 _LEAST_WORKING_FINGER_PX = 8.0  # In the silhouette.
 _LEAST_FRAME_SIDE_PX = 48
 _MOST_BLUR = 0.6  # An edge's width, in finger widths.
-_MOST_CUT = 0.9  # Of a finger's width, along the frame's edge.
+_MOST_CUT = 0.85  # Of a finger's width, along the frame's edge.
 _FINGERS = np.s_[DIGITS[1, 0] : DIGITS[4, 2]]
 
 
@@ -60,7 +60,7 @@ def _judge(silhouette: Silhouette, contour: Points, frame: Image) -> Sighting:
     reason = None
     if finger / silhouette.zoom < _LEAST_FINGER_PX or finger < _LEAST_WORKING_FINGER_PX:
         reason = "too_far"
-    elif _lacks_a_tip(silhouette, contour):
+    elif _cut_fingers(silhouette, contour) > 1:  # With one, the rest still tell whose it is.
         reason = "too_near" if size > 1 else "off_centre"
     elif sharpness < 1:
         reason = "blurred"
@@ -77,12 +77,12 @@ def _judge(silhouette: Silhouette, contour: Points, frame: Image) -> Sighting:
     )
 
 
-def _lacks_a_tip(silhouette: Silhouette, contour: Points) -> bool:
-    """A finger may graze the frame's edge, but one that is cut right across has no known length."""
+def _cut_fingers(silhouette: Silhouette, contour: Points) -> int:
+    """How many the frame's edge cuts right across, so that their length is unknown."""
     tips = contour[TIPS[1:]]
     axes = tips - contour[DIGITS[1:, ::2]].mean(1)
     axes /= np.abs(axes)
     widths = np.abs(((contour[TIPS[1:] + 12] - contour[TIPS[1:] - 12]) / axes).imag)
     across = tips[:, None] + np.outer(1j * widths * axes, np.linspace(-1, 1, 41))
     warm_widths = 2 * silhouette.is_warm(across).mean(1)
-    return bool((silhouette.at_border(tips) & (warm_widths > _MOST_CUT)).any())
+    return int(np.sum(silhouette.at_border(tips) & (warm_widths > _MOST_CUT)))

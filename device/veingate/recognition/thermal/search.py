@@ -47,6 +47,8 @@ def search(silhouette: Silhouette, body: Body) -> Found:
             found = replace(found, digits=len(digits), cut_off=cut_off)
             if len(digits) < 2 and not contours:
                 break
+            if not found.contours:  # Something across two fingertips makes a hole of their gap.
+                body = silhouette.with_holes(body)
     return found
 
 

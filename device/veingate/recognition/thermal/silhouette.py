@@ -1,6 +1,6 @@
 """Tells what is warm from its background, and traces it to a fraction of a pixel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -21,6 +21,7 @@ _LEAST_AREA = 0.008 * _WORKING_PIXELS
 _LEAST_CONTRAST = 8  # In units of the sensor's noise.
 _FAINTEST_EDGE = 0.14  # Of the scene's contrast. Cold fingers reach little more.
 _MOST_BODIES = 4
+_PAD = 2
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,12 @@ class Silhouette:
         """The largest first, with their holes filled."""
         rings = [ring for ring in _rings(self.warmth > 0) if cv2.contourArea(ring) > _LEAST_AREA]
         return [_body(ring) for ring in sorted(rings, key=cv2.contourArea)[::-1][:_MOST_BODIES]]
+
+    def with_holes(self, body: Body) -> Body:
+        left, top = int(body.corner.real) + _PAD, int(body.corner.imag) + _PAD
+        height, width = (side - 2 * _PAD for side in body.mask.shape)
+        warm = np.pad(self.warmth[top : top + height, left : left + width] > 0, _PAD)
+        return replace(body, mask=body.mask & warm)
 
     def trace(self, body: Body, neck: float) -> Points | None:
         """The clockwise outline, less whatever hangs on by a neck thinner than `neck` pixels."""
@@ -130,10 +137,10 @@ def _rings(mask: Image) -> list[Image]:
 
 def _body(ring: Image) -> Body:
     left, top, width, height = cv2.boundingRect(ring)
-    mask = np.zeros((height + 4, width + 4), np.uint8)
-    cv2.drawContours(mask, [ring], 0, 1, cv2.FILLED, offset=(2 - left, 2 - top))
+    mask = np.zeros((height + 2 * _PAD, width + 2 * _PAD), np.uint8)
+    cv2.drawContours(mask, [ring], 0, 1, cv2.FILLED, offset=(_PAD - left, _PAD - top))
     radius = 2 * cv2.distanceTransform(mask[::2, ::2], cv2.DIST_L2, 3).max()
-    return Body(mask, complex(left - 2, top - 2), float(radius))
+    return Body(mask, complex(left - _PAD, top - _PAD), float(radius))
 
 
 def _sample(picture: Floats, points: Points) -> Floats:
