@@ -2,7 +2,8 @@
 
 import shutil
 import tempfile
-from contextlib import suppress
+import time
+from contextlib import ExitStack, suppress
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.building import Building, contents, named_site
-from support.doors import MEMBER, STRANGER
+from support.doors import MEMBER, STRANGER, Doorway
 from support.sites import (
     ADMIN,
     DAY,
@@ -43,7 +44,7 @@ from veingate.site import (
 )
 from veingate.site.dropped import Dropped
 from veingate.site.members import Members
-from veingate.site.sharing import doors, pairing
+from veingate.site.sharing import doors, following, pairing
 from veingate.site.sharing.cards import own_card
 from veingate.site.sharing.channel import Channel
 from veingate.site.sharing.letters import Ask, Notice, Reply
@@ -272,12 +273,30 @@ def test_a_different_reader_needs_its_own_enrolment_which_the_manager_still_gove
 
 def test_a_code_first_door_does_not_open_for_a_code_while_the_hand_is_on_its_way(building, back):
     edit_settings(back, 'entry = "hand"', 'entry = "code_then_hand"')
+    privacy.remove_hands(building.front, "member-01", by=ADMIN)  # It is no real template.
     enrol(building.front, "member-02", MEMBER)
     codes.give(building.front, "member-02", "8302749165", by=ADMIN)
     while not (claim := codes.look_up(back, "8302749165")):
         building.step()
         building.deliver(building.waiting.pop(0))
     assert (back.store.hands.of(claim.person.id), claim.opens_alone) == ([], False)
+
+
+def test_a_following_door_takes_no_newcomer_at_its_button_and_stays_shut_when_stale(building, back):
+    privacy.remove_hands(building.front, "member-01", by=ADMIN)
+    people.change(building.front, "member-01", by=ADMIN, administrator=True)
+    building.clock.at = time.time()  # The simulated door starts at the host's time.
+    for site in (building.front, back):
+        site.confirm_clock(by=ADMIN)
+    building.settle()
+    with ExitStack() as stack:
+        door = Doorway(stack, back)
+        door.press("enroll")
+        door.type(LONG_CODE)
+        following.update(door.site, heard_at=building.clock.at - 4 * DAY)
+        door.type(LONG_CODE)
+    denials = [event.reason for event in door.events if event.event == "denied"]
+    assert (denials, door.edges) == (["not_authorised", "list_stale"], [])
 
 
 def test_entries_at_another_door_keep_a_hand_from_lapsing(building, back):

@@ -44,7 +44,7 @@ def _keep_running(folder: Path, started: threading.Event, stop: threading.Event)
     while not stop.is_set():
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder) as link:
             while not stop.wait(POLL_SECONDS):
-                if select.select([link.stdout], [], [], 0)[0]:
+                if link.stdout and select.select([link.stdout], [], [], 0)[0]:
                     started.set()
                 if link.poll() is not None:
                     break
