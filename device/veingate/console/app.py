@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from veingate.console import kiosk, words
+from veingate.console import downloads, kiosk, words
 from veingate.console.api import door as door_api
 from veingate.console.api import people as people_api
 from veingate.console.api import records as records_api
@@ -62,8 +62,8 @@ def create_app(context: Context, *more_pages: APIRouter) -> FastAPI:
     app.add_exception_handler(NotSignedIn, _send_to_sign_in)
     for failure in (VeingateError, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)
-    settings = context.site.settings.console
-    app.add_middleware(Guard, hostnames=(settings.listen, *settings.hostnames))
+    app.add_middleware(Guard, hostnames=context.site.settings.console.hostnames)
+    downloads.clear_leftovers(context.site)
     for name in TEMPLATES.list_templates():  # So that the first visit is as quick as the next.
         TEMPLATES.get_template(name)
     return app

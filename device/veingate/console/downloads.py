@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -17,6 +18,13 @@ from veingate.store.files import private_folder
 from veingate.store.keys import new_id
 from veingate.store.people import Person
 
+_FOLDER = "downloaded"
+
+
+def clear_leftovers(site: Site) -> None:
+    """Of a backup that was being written when the console was killed."""
+    shutil.rmtree(site.folder / _FOLDER, ignore_errors=True)
+
 
 def backup_file(site: Site, passphrase: str, *, by: str, new_passphrase: bool) -> Response:
     # A slip of the finger would otherwise lock every later scheduled backup.
@@ -26,7 +34,7 @@ def backup_file(site: Site, passphrase: str, *, by: str, new_passphrase: bool) -
             "Type that one, or say that this is a new passphrase."
         )
     name = f"veingate-{site.local(site.now().at):%Y-%m-%d}-{new_id()[:6]}.backup"
-    path = private_folder(site.folder / "downloaded") / name
+    path = private_folder(site.folder / _FOLDER) / name
     try:
         backup.take(site, path, passphrase, by=by)
         file = path.open("rb")

@@ -36,7 +36,8 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> PlainTextResponse | None:
         headers = Headers(scope=scope)
-        if hostname(headers) not in self._hostnames:  # Another site's name, pointed at us.
+        # Any other name may be a stranger's, pointed at this computer.
+        if hostname(headers) not in {*self._hostnames, scope["server"][0]}:
             return PlainTextResponse("Unknown host. Add it to `hostnames` in [console].", 400)
         if scope["method"] not in ("GET", "HEAD") and _from_another_site(headers):
             return PlainTextResponse("Another site sent this request, so it was ignored.", 403)

@@ -57,7 +57,7 @@ def _standing(site: Site, state: State) -> Message:
     part = {"finger": "finger", "palm": "palm"}.get(site.modality, "hand")
     troubles = {trouble.reason for trouble in state.troubles}
     if "fire" in troubles:
-        return _screen("broken", "Fire alarm", "Leave the building. Do not enter.")
+        return _screen("broken", "Fire alarm", "Do not go in.")
     if state.mode == "out_of_order":
         if troubles & _CODES_STILL_WORK and troubles.isdisjoint({"lock_silent", "store_damaged"}):
             return _screen("codes_only", "Reader out of order", "Use your code or card.")

@@ -38,7 +38,7 @@ class Session:
 @dataclass(frozen=True)
 class _Failure:
     at: float
-    name: str
+    target: str
     address: str
 
 
@@ -59,13 +59,15 @@ class Sessions:
     def check(self, name: str, password: str, address: str) -> Login | None:
         """Whose password this is. Raises `TooManyAttempts` without looking at it."""
         with self._one_at_a_time:
-            now, key = self._monotonic(), name_key(name)
+            now, key = self._monotonic(), self._target(name)
             self._refuse_guessing(key, address, now)
             login = logins.check_password(self._site, name, password)
             if login is None:
                 self._failures.append(_Failure(now, key, address))
                 # Without the name: people type their password there.
                 self._site.record("sign_in_refused", address=address)
+            else:
+                self._failures = [each for each in self._failures if each.target != key]
             return login
 
     def begin(self, login: Login) -> Session:
@@ -80,11 +82,16 @@ class Sessions:
         session.ends_at = -math.inf
         session.previewed.clear()
 
-    def _refuse_guessing(self, name: str, address: str, now: float) -> None:
+    def _target(self, name: str) -> str:
+        """What is being guessed at. A password set on the command line starts a new count."""
+        salts = {name_key(each.name): each.salt for each in logins.administrators(self._site)}
+        return name_key(name) + salts.get(name_key(name), b"").hex()
+
+    def _refuse_guessing(self, target: str, address: str, now: float) -> None:
         since = now - FAILURE_COUNTS_FOR_SECONDS
         self._failures = [failure for failure in self._failures if failure.at > since]
         for failures, most in (
-            ([each for each in self._failures if each.name == name], FAILURES_A_NAME),
+            ([each for each in self._failures if each.target == target], FAILURES_A_NAME),
             ([each for each in self._failures if each.address == address], FAILURES_AN_ADDRESS),
         ):
             if len(failures) >= most:

@@ -47,7 +47,7 @@ def plain(error: VeingateError) -> str:
 
 def with_code(text: str) -> Markup:
     """Escape the text, and set what is between backquotes as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def particulars(event: dict[str, Any]) -> str:
