@@ -57,7 +57,8 @@ def test_the_aiming_view_ends_with_its_session(volunteer, door):
         stream = messages(response)
         assert "hand" in next(filter(None, stream))["advice"]
         volunteer.submit("/sign-out")
-        assert len(list(stream)) < 1000
+        list(stream)
+        assert response.is_closed
 
 
 @pytest.mark.parametrize(

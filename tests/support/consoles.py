@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -41,7 +42,10 @@ def text_of(page):
 
 def messages(response):
     """The server-sent events of a stream."""
-    return (json.loads(line.removeprefix("data:")) for line in response.iter_lines() if line)
+    give_up_at = time.monotonic() + 30
+    for line in filter(None, response.iter_lines()):
+        assert time.monotonic() < give_up_at, f"it never came; the last was {line}"
+        yield json.loads(line.removeprefix("data:"))
 
 
 @contextmanager

@@ -1,0 +1,167 @@
+"""Time the console at a large site: its pages, the kiosk's delay, and what it costs the door.
+
+The door is the simulated one, in this process; the console is the real command, and the browser
+is Chromium. The door's latency runs from the start of a frame's step to its decision.
+"""
+
+import multiprocessing
+import random
+import statistics
+import sys
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from veingate.service.protocol import Event
+from veingate.simulation.hands import render_hand, synthetic_templates
+from veingate.simulation.live import LiveDoor, live_door
+from veingate.site import logins, people
+from veingate.site.creation import create_site
+from veingate.site.members import Members
+from veingate.site.site import Site
+from veingate.store.credentials import Hand
+from veingate.store.keys import new_id
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.consoles import PASSWORD, Volunteer, announced_url, chromium, running
+from support.sites import ADMIN, enrol
+
+PAGES = ("/", "/people", "/people?q=99", "/log", "/activity", "/schedules", "/backup", "/access")
+ENTRIES_A_DAY, LOADS, PAUSE_BETWEEN_PAGES_S = 2000, 7, 0.2
+# Notes when the frame after each decision has been painted.
+WATCH_DECISIONS = """() => {
+  window.painted = [];
+  const note = () => requestAnimationFrame(() => setTimeout(() => painted.push(Date.now())));
+  const cover = document.getElementById("decision");
+  new MutationObserver(note).observe(cover, { attributeFilter: ["class"] });
+}"""
+
+
+class Presenter:
+    """Brings one member to the door again and again."""
+
+    def __init__(self) -> None:
+        self.latencies_ms: list[float] = []
+        self.decided_at: list[float] = []
+        self._decided = threading.Event()
+        self._step_began = 0.0
+
+    def watch(self, live: LiveDoor) -> None:
+        step = live.rig.step
+
+        def timed_step() -> None:
+            self._step_began = time.perf_counter()
+            step()
+
+        vars(live.rig)["step"] = timed_step
+
+    def hear(self, event: Event) -> None:
+        if event.event in ("granted", "denied"):
+            self.latencies_ms.append(1000 * (time.perf_counter() - self._step_began))
+            self.decided_at.append(time.time())
+            self._decided.set()
+
+    def present(self, live: LiveDoor, times: int) -> None:
+        self.latencies_ms, self.decided_at = [], []
+        frame = render_hand("palm", 2, 3)
+        for _ in range(times):
+            self._decided.clear()
+            with live.acting() as rig:
+                rig.camera.show([frame])
+            if not self._decided.wait(120):
+                raise click.ClickException("The door made no decision.")
+            with live.acting() as rig:
+                rig.camera.show([])
+            time.sleep(0.7)
+
+
+def fill(site: Site, count: int) -> None:
+    rng, now, ids = random.Random(0), site.now().at, []
+    enrol(site, "member-01", 2)
+    logins.add_administrator(site, ADMIN, PASSWORD, by=ADMIN)
+    # A few made-up hands, repeated, cost the search as much as all different ones.
+    made_up = list(synthetic_templates(Members(site).recognizer, 20, seed=0))
+    with site.write():
+        for number in range(count - 1):
+            ids.append(people.add(site, f"member-{number:05}", by=ADMIN).id)
+            hand = Hand(new_id(), ids[-1], site.model_kind, now)
+            site.store.hands.add(hand, [bytes(each) for each in rng.choice(made_up)])
+        for age in range(30 * ENTRIES_A_DAY, 0, -1):
+            at = now - age * 86_400 / ENTRIES_A_DAY
+            site.store.audit.append(at, "granted", rng.choice(ids), None, {"method": "hand"})
+    site.store.db.empty_log()
+
+
+def time_pages(page: Any, url: str, paths: list[str]) -> None:
+    page.request.post(f"{url}/sign-in", form={"name": ADMIN, "password": PASSWORD})
+    timing = "performance.getEntriesByType('navigation')[0].toJSON()"
+    for path in paths:
+        loads = [(page.goto(url + path), page.evaluate(timing))[1] for _ in range(LOADS)]
+        served = statistics.median(each["responseEnd"] - each["requestStart"] for each in loads)
+        loaded = statistics.median(each["loadEventStart"] for each in loads)
+        print(f"{path:26} served in {served:4.0f} ms, loaded in {loaded:4.0f} ms (medians)")
+
+
+def use_the_console(url: str, paths: list[str]) -> None:
+    """A restless volunteer, with the kiosk open as well."""
+    with Volunteer(url) as client, client.stream("GET", "/kiosk/stream") as kiosk:
+        threading.Thread(target=kiosk.read, daemon=True).start()
+        client.sign_in()
+        while True:
+            for path in paths:
+                client.get(path).raise_for_status()
+                time.sleep(PAUSE_BETWEEN_PAGES_S)
+
+
+def report(name: str, values_ms: list[float]) -> float:
+    p99 = statistics.quantiles(values_ms, n=100, method="inclusive")[98]
+    print(f"{name:26} median {statistics.median(values_ms):.1f} ms, p99 {p99:.1f} ms")
+    return p99
+
+
+@click.command()
+@click.option("--people", "count", default=10_000, help="Each has one hand.")
+@click.option("--presentations", default=100, help="For each of the three measurements.")
+def main(count: int, presentations: int) -> None:
+    door = Presenter()
+    with TemporaryDirectory() as folder, closing(create_site(Path(folder), by=ADMIN)) as site:
+        fill(site, count)
+        paths = [*PAGES, f"/people/{site.person('member-01').id}"]
+        with (
+            live_door(site, door.hear) as live,
+            running("console", "--site", folder, "--port", 0) as console,
+        ):
+            url = announced_url(console)
+            door.watch(live)
+            door.present(live, 3)
+            with chromium() as browser:
+                page = browser.new_page(viewport={"width": 800, "height": 480})
+                time_pages(page, url, paths)
+                page.goto(f"{url}/kiosk")
+                page.get_by_text("Show your palm").wait_for()
+                page.evaluate(WATCH_DECISIONS)
+                door.present(live, presentations)
+                pairs = zip(door.decided_at, page.evaluate("painted"), strict=True)
+                report("decision to kiosk", [painted - 1000 * at for at, painted in pairs])
+            door.present(live, presentations)
+            alone = report("door, console idle", door.latencies_ms)
+            spawn = multiprocessing.get_context("spawn")
+            load = spawn.Process(target=use_the_console, args=(url, paths), daemon=True)
+            load.start()
+            time.sleep(5)
+            door.present(live, presentations)
+            if not load.is_alive():
+                raise click.ClickException("The console stopped answering.")
+            load.terminate()
+            print(
+                f"p99 changed by {report('door, console busy', door.latencies_ms) / alone - 1:+.0%}"
+            )
+
+
+if __name__ == "__main__":
+    main()
