@@ -38,7 +38,9 @@ class Mosquitto:
 
     def start(self):
         program = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
-        assert program, "These tests need a broker: apt-get install mosquitto"
+        if not (program or os.environ.get("CI")):
+            pytest.skip("these tests need a broker: apt-get install mosquitto")
+        assert program, "CI must install mosquitto"
         self.process = subprocess.Popen([program, "-c", self._file])
         eventually(self._listens)
 

@@ -30,9 +30,10 @@ class Crop(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How far the dense matcher looks. Pairs are down and across, in cells."""
 
-    reach: tuple[_Cells, _Cells] = (7, 7)  # Of any block, slip included.
-    slip: _Cells = 2  # Of a block from the shift that all share.
+    reach: tuple[_Cells, _Cells] = (8, 8)  # Of any block, slip included.
+    slip: _Cells = 3  # Of a block from the shift that all share.
     coarse_reach: tuple[_Cells, _Cells] = (2, 2)  # Of the shortlist, in its own larger cells.
+    usual_chance: float = 0.048  # The mean size of strangers' agreement, over that reach.
     mark_peaks: tuple[float, float] = (1.0, 1.4)  # See `window_print.explained`.
 
 

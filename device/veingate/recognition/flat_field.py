@@ -26,6 +26,11 @@ _DIRTY_AREA = 0.02  # Of the area where hands are seen.
 
 
 class FlatField:
+    _boxes: Floats  # Of the latest placements.
+    _count: Floats  # For each pixel: how many placements covered it, and their statistics.
+    _mean: Floats
+    _variance: Floats
+
     def __init__(self) -> None:
         self._reset((0, 0))
 
@@ -90,7 +95,7 @@ class FlatField:
         self._frame_shape = frame_shape
         rows = max(1, round(_WIDTH * frame_shape[0] / max(frame_shape[1], 1)))
         self._count, self._mean, self._variance = np.zeros((3, rows, _WIDTH), np.float32)
-        self._boxes: Floats = np.empty((0, 4, 2), np.float32)
+        self._boxes = np.empty((0, 4, 2), np.float32)
         self._find_marks()
 
     def _detail(self, frame: Image) -> Floats:
@@ -106,6 +111,6 @@ class FlatField:
         seen = self._count >= _LEAST_PLACEMENTS
         self._marks = self._mean * (sure & seen)
         # A few chance specks are better left: correcting them would put them on every hand.
-        if np.vdot(self._marks, self._marks) < _LEAST_DEPTH**2 * max(np.count_nonzero(seen), 1000):
+        if np.vdot(self._marks, self._marks) < _LEAST_DEPTH**2 * max(int(seen.sum()), 1000):
             self._marks[:] = 0
         self._energy = float(np.vdot(self._marks, self._marks))

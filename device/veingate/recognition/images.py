@@ -19,7 +19,7 @@ def read_image(path: str | os.PathLike[str]) -> Image:
     """Grey, upright, and 8 or 16 bits as stored."""
     # Unlike OpenCV, Pillow refuses a truncated file and tells the size before decoding.
     from PIL import Image as Pillow
-    from PIL import ImageOps
+    from PIL import ImageOps, UnidentifiedImageError
 
     try:
         with warnings.catch_warnings():
@@ -30,7 +30,7 @@ def read_image(path: str | os.PathLike[str]) -> Image:
                 if opened.mode.startswith("I"):
                     return np.asarray(opened).astype(np.uint16)
                 return np.asarray(opened if opened.mode in ("L", "F") else opened.convert("L"))
-    except Pillow.UnidentifiedImageError:
+    except UnidentifiedImageError:
         cause = "it is not an image. Use PNG, JPEG, BMP or TIFF"
     except Pillow.DecompressionBombError:
         cause = f"it has more than {MOST_PIXELS:,} pixels. Use a smaller picture"

@@ -15,7 +15,6 @@ from veingate.recognition.network import Network
 _BLOCK_SIDE = 8
 _PERFECT = (_BLOCK_SIDE * UNIT) ** 2  # A block's product with itself.
 _AT_ONCE = 32  # Candidates. More would outgrow the cache.
-_USUAL_CHANCE = 0.065  # How much blocks of different hands agree, as a root mean square.
 _MARK_RADIUS = 2.5  # Cells over which a mark still matches itself.
 
 
@@ -48,11 +47,12 @@ class Elastic:
         """`sums` is blocks × shifts × candidates."""
         volume = sums.astype(np.float32)
         # Blurred or streaky pictures agree more at every shift, so chance is measured pair by pair.
-        chance = np.sqrt(np.einsum("bsc,bsc->c", volume, volume) / volume[..., 0].size) / _PERFECT
-        scale = _PERFECT * np.sqrt(np.maximum(chance / _USUAL_CHANCE, 0.5))
+        spread = np.abs(volume).reshape(-1, len(group))
+        chance = np.ones(len(spread), np.float32) @ spread / (len(spread) * _PERFECT)
+        scale = _PERFECT * np.maximum(chance / self._search.usual_chance, 0.7)
         volume = volume.reshape(len(sums), *self._blocks.shifts, -1)
         likeness = self._best_fit(volume) / scale
-        for at in np.flatnonzero(likeness > self._harmless):
+        for at in np.flatnonzero(likeness > self._harmless).tolist():
             if doubt := probe.explained_by_marks(group[at], self._search.mark_peaks):
                 # A hand that lay elsewhere on the window still matches away from the marks.
                 unmarked = volume[..., at] * self._away_from_marks(probe, group[at])

@@ -27,7 +27,7 @@ class Shortlist:
         self._rows: dict[Key, int] = {}
 
     def add(self, key: Key, maps: Sequence[Image]) -> None:
-        summed = np.sum([each[::_GAP, ::_GAP] for each in maps], 0, np.float32)
+        summed = np.array([each[::_GAP, ::_GAP] for each in maps], np.float32).sum(0)
         blocks = self._blocks.cut(quantized(summed)) + ZERO
         page, place = divmod(len(self._keys), _PAGE)
         if page == len(self._pages):

@@ -56,11 +56,11 @@ def photograph_finger(rng: Rng, skin: Skin, width_mm: float, shape: tuple[int, i
     around = (np.arcsin(np.clip(across, -1, 1)) + rng.normal(0, 0.1)) * half_width
 
     absorbed = skin.veins + skin.creases + skin.mottle
-    source = (
+    source_x, source_y = (
         (each * SKIN_PX_PER_MM + side / 2).astype(np.float32)
         for each, side in zip((around, along), absorbed.shape[::-1], strict=True)
     )
-    seen = cv2.remap(absorbed, *source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    seen = cv2.remap(absorbed, source_x, source_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     light = transmitted(rng, (columns, rows), width_mm / 2 * px_per_mm).T
     cover = np.clip((1 - np.abs(across)) * half_width * px_per_mm / 2, 0, 1)
     scene = cover * (0.2 + 0.8 * light) * np.exp(-seen) + (1 - cover) * 0.04
