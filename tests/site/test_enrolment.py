@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from support.sites import ADMIN, PASSPHRASE, enrol, files_holding, hand, other_bundle, states
 from veingate.errors import VeingateError
@@ -150,3 +151,16 @@ def test_a_backup_carries_the_sites_own_model(site, tmp_path):
     with restore.prepare(tmp_path / "new", tmp_path / "saved", PASSPHRASE) as ready:
         ready.apply(by=ADMIN)
     assert who(Members(Site.open(tmp_path / "new")), 1) == "member-01"
+
+
+def test_a_new_camera_lists_those_enrolled_with_the_old_one(site, members):
+    def fit_camera(optics):
+        site.settings = replace(site.settings, camera=replace(site.settings.camera, optics=optics))
+
+    fit_camera("850 nm")
+    enrol(site, "member-01", 1, members)
+    assert status.should_enrol_again(site) == []
+    fit_camera("940 nm")
+    enrol(site, "member-02", 2, members)
+    listed = [(person.name, why) for person, why in status.should_enrol_again(site)]
+    assert listed == [("member-01", "other_camera")]

@@ -45,7 +45,7 @@ def set_terms(site: Site, name: str, as_json: bool, **options: Any) -> None:
 
 @command.command("list")
 @click.argument("search", default="")
-@click.option("--enrol-again", is_flag=True, help="Only those often refused or on an older model.")
+@click.option("--enrol-again", is_flag=True, help="Only those who should enrol again.")
 @json_option
 @pass_site
 def list_people(site: Site, search: str, enrol_again: bool, as_json: bool) -> None:

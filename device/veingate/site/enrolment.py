@@ -84,7 +84,7 @@ def _save(members: Members, authorisation: Authorisation, samples: Sequence[Samp
             "Clear them with `veingate people remove-hands`.",
         )
     person = person or people.add(site, authorisation.name, by=authorisation.by)
-    hand = Hand(new_id(), person.id, kind, site.now().at)
+    hand = Hand(new_id(), person.id, kind, site.now().at, site.settings.optics)
     store.hands.add(hand, [bytes(sample[kind]) for sample in samples])
     for old in replaced:
         store.hands.delete(old.id)

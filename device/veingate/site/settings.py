@@ -50,6 +50,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
+    @property
+    def optics(self) -> str | None:
+        """Names the camera and its light, or is None for a site that has no camera."""
+        camera, leds = self.camera, [name for name in self.wiring.lines if name.startswith("led_")]
+        seen = camera.driver and " ".join(filter(None, [camera.driver, camera.tuning, *leds]))
+        return camera.optics or seen
+
     def __post_init__(self) -> None:
         if not is_time_zone(self.timezone):
             raise ValueError(

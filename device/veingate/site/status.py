@@ -38,10 +38,12 @@ def concerns(site: Site) -> list[Concern]:
 
 
 def should_enrol_again(site: Site) -> list[tuple[Person, str]]:
-    """Who, and why: "often_refused" or "older_model"."""
+    """Who, and why: "often_refused", "older_model" or "other_camera"."""
     with site.store.db.read():
-        kind = site.model_kind
-        reasons = {h.person_id: "older_model" for h in site.store.hands.all() if h.kind != kind}
+        kind, optics, hands = site.model_kind, site.settings.optics, site.store.hands.all()
+        moved = [hand for hand in hands if optics and hand.optics not in (None, optics)]
+        reasons = {hand.person_id: "other_camera" for hand in moved}
+        reasons |= {hand.person_id: "older_model" for hand in hands if hand.kind != kind}
         reasons |= dict.fromkeys(_often_refused(site), "often_refused")
         return [(p, reasons[p.id]) for p in site.store.people.search() if p.id in reasons]
 

@@ -19,6 +19,7 @@ class Hand(NamedTuple):
     person_id: str
     kind: str  # The describer that made its templates.
     enrolled_at: float
+    optics: str | None = None  # The camera and light that saw it, if the site had any.
 
 
 class Code(NamedTuple):
@@ -29,7 +30,7 @@ class Code(NamedTuple):
 class Hands:
     """A hand is never edited, so its id stands for its templates."""
 
-    _SELECT = "select id, person, kind, enrolled_at from hands"
+    _SELECT = "select id, person, kind, enrolled_at, optics from hands"
 
     def __init__(self, db: Database, state: State, keyring: Keyring) -> None:
         self._db = db
@@ -59,7 +60,8 @@ class Hands:
     def add(self, hand: Hand, templates: Sequence[bytes]) -> None:
         with self._db.write():
             self._db.execute(
-                "insert into hands (id, person, kind, enrolled_at, sealed) values (?, ?, ?, ?, ?)",
+                "insert into hands (id, person, kind, enrolled_at, optics, sealed)"
+                " values (?, ?, ?, ?, ?, ?)",
                 *hand,
                 self._keyring.key.seal(msgpack.encode(templates), _place(hand)),
             )

@@ -21,8 +21,9 @@ def v1_people_hands_and_audit_trail(db: Database) -> None:
         # SQLite keeps a row's first 4 kB in a page shared with other rows, where stale copies
         # outlive a delete. The padding pushes the templates into pages that a delete zeroes.
         "create table hands (id text primary key, person text not null, kind text not null,"
-        " enrolled_at real not null, padding blob default (zeroblob(4096)), sealed blob not null)",
-        "create index hands_by_person on hands (person, kind, id, enrolled_at)",
+        " enrolled_at real not null, optics text, padding blob default (zeroblob(4096)),"
+        " sealed blob not null)",
+        "create index hands_by_person on hands (person, kind, id, enrolled_at, optics)",
         "create table codes (digest blob primary key, person text not null,"
         " alone integer not null)",
         "create index codes_by_person on codes (person)",

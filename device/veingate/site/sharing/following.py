@@ -51,10 +51,7 @@ def is_stale(site: Site) -> bool:
 
 
 def own_reader(site: Site) -> Reader:
-    camera, lines = site.settings.camera, site.settings.wiring.lines
-    leds = [name for name in lines if name.startswith("led_")]
-    seen = camera.driver and " ".join(filter(None, [camera.driver, camera.tuning, *leds]))
-    return Reader(site.model_kind, camera.optics or seen)
+    return Reader(site.model_kind, site.settings.optics)
 
 
 def needs_own_enrolment(site: Site, following: Following) -> bool:
