@@ -5,6 +5,7 @@ is Chromium. The door's latency runs from the start of a frame's step to its dec
 """
 
 import multiprocessing
+import os
 import random
 import statistics
 import sys
@@ -109,6 +110,7 @@ def time_pages(page: Any, url: str, paths: list[str]) -> None:
 
 def use_the_console(url: str, paths: list[str]) -> None:
     """A restless volunteer, with the kiosk open as well."""
+    os.nice(19)  # A real one's browser is on another computer.
     with Volunteer(url) as client, client.stream("GET", "/kiosk/stream") as kiosk:
         threading.Thread(target=kiosk.read, daemon=True).start()
         client.sign_in()

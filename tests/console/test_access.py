@@ -44,7 +44,12 @@ def test_other_sites_and_names_are_refused(site, server, volunteer):
     fields = {"csrf": volunteer.csrf, "name": "member-03"}
     for headers in ({"Origin": "http://localhost:1"}, {"Origin": "null"}):
         assert volunteer.post("/people/new", data=fields, headers=headers).status_code == 403
-    for host in ("other.invalid", "localhost.other.invalid:80", "localhost:80@other.invalid"):
+    for host in (
+        "other.invalid",
+        "localhost.other.invalid:80",
+        "localhost:80@other.invalid",
+        "[localhost",
+    ):
         assert volunteer.get("/", headers={"Host": host}).status_code == 400
     assert volunteer.submit("/people/new", name="x" * 70_000).status_code == 413
     assert site.store.people.named("member-03") is None

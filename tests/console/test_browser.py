@@ -82,7 +82,7 @@ def test_sign_in_enrol_enter_revoke_and_be_refused(site, window, tmp_path):
             sees(console, "is revoked")
             press(console, "Log")
             sees(kiosk, "No entry")
-            sees(console, "Revoked · hand")
+            sees(console, "Revoked · with a hand")
         process.terminate()
         assert process.wait() == 0
         assert "Traceback" not in process.stderr.read()

@@ -1,5 +1,6 @@
 """What every request must pass before any route sees it, and the headers of every answer."""
 
+import re
 from collections.abc import Iterable
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -28,7 +29,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                caching = "max-age=300" if scope["path"].startswith("/static/") else "no-store"
                 MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
             await send(message)
 
@@ -50,9 +51,8 @@ class Guard:
 
 
 def hostname(headers: Headers) -> str:
-    host = headers.get("host", "").lower()
-    name, colon, port = host.rpartition(":")
-    return (name if colon and port.isdigit() else host).strip("[]")
+    found = re.fullmatch(r"(\[[0-9a-f:]+\]|[\w.-]+)(:\d+)?", headers.get("host", "").lower())
+    return found[1].strip("[]") if found else ""
 
 
 def _from_another_site(headers: Headers) -> bool:

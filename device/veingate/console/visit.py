@@ -40,7 +40,7 @@ class Visit:
 
     @property
     def cookie_name(self) -> str:
-        return f"veingate-{self.request.url.port or 0}"  # Browsers share cookies between ports.
+        return f"veingate-{self.site.id}"  # Browsers share cookies between ports.
 
     @property
     def address(self) -> str:

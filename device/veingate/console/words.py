@@ -24,7 +24,9 @@ _REASONS = {
     "authorisation_lapsed": "Nobody started it within 2 minutes.",
     "enrolment_interrupted": "The door stopped before it was finished.",
 }
-_UNSHOWN = {"at", "time", "event", "person", "person_id", "by", "entry", "reason", "login"}
+_UNSHOWN = {"at", "time", "event", "person", "person_id", "by", "entry", "reason"}
+_UNSHOWN |= {"login", "samples", "replaced", "scheduled"}  # `veingate log` has these.
+_METHODS = {"hand": "with a hand", "code": "with a code", "code_and_hand": "with code and hand"}
 
 
 def label(code: str) -> str:
@@ -55,7 +57,7 @@ def particulars(event: dict[str, Any]) -> str:
     said = [label(event["reason"])] if event.get("reason") else []
     for key, value in event.items():
         if key == "method":
-            said.append(str(value).replace("_", " "))
+            said.append(_METHODS.get(value) or str(value))
         elif key not in _UNSHOWN:
             said.append(f"{key.replace('_', ' ')}: {_value(value)}")
     return " · ".join(said)

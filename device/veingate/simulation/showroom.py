@@ -70,11 +70,10 @@ class Showroom:
         self._show(self._hands.get(name, STRANGER))
 
     def _enrol(self, name: str) -> None:
-        identity = next(self._new_hands)
+        identity, before = next(self._new_hands), self.site.store.hands.all()
         while self._enrolment() and not self._closed.is_set():
             self._show(identity)
-        person = self.site.store.people.named(name)
-        if person and self.site.store.hands.of(person.id):
+        if self.site.store.hands.all() != before:
             self._hands[name] = identity
             if self.site.code_first:
                 with suppress(VeingateError):  # A visitor may have given that code away.

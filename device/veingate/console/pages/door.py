@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from typing import Any
 
 from fastapi import APIRouter
 from starlette.responses import Response
@@ -15,7 +16,7 @@ from veingate.service.messages import View
 from veingate.service.protocol import Update
 from veingate.site import activity, log
 
-RECENT_ENTRIES = 8
+RECENT_ENTRIES = 7
 PLOTTED_DAYS = 14
 
 router = APIRouter()
@@ -71,7 +72,7 @@ async def live_camera(visit: Administrator) -> Response:
     return stream(visit.context, "camera", translate)
 
 
-def _live(visit: Administrator) -> dict[str, object]:
+def _live(visit: Administrator) -> dict[str, Any]:
     state = visit.context.door_state()
     return {
         "state": state,
