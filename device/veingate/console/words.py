@@ -19,6 +19,11 @@ MODES = {
     "paused": "Paused after too many attempts",
     "out_of_order": "Out of order",
 }
+ENROL_AGAIN = {
+    "often_refused": "Often refused, then let in at the next try",
+    "older_model": "Enrolled with an older model",
+    "other_camera": "Enrolled with another camera",
+}
 _EVENTS = {"granted": "Entered", "denied": "Refused", "started": "Door started"}
 _REASONS = {
     "authorisation_lapsed": "Nobody started it within 2 minutes.",

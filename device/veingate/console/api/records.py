@@ -36,7 +36,7 @@ class Day(BaseModel):
 class ShouldEnrolAgain(BaseModel):
     id: str
     name: str
-    why: str = Field(description="often_refused or older_model.")
+    why: str = Field(description="often_refused, older_model or other_camera.")
 
 
 class Passphrase(Given):
