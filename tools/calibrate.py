@@ -26,7 +26,8 @@ _SETS = {
     },
     "finger": {"finger-sdumla": "SDUMLA", "fingerroi-usm-a": "FV-USM"},
 }
-_MARGIN = 0.3  # A factor of two, for cameras that none of these resembles.
+# In scores, for cameras that none of these resembles. Finger rigs differ more from each other.
+_MARGINS = {"palm": 0.2, "finger": 0.45}
 
 
 @click.command(help=__doc__)
@@ -41,13 +42,14 @@ def calibrate(modality: str, data: Path, model: Path | None, write: bool) -> Non
         samples = extract_all(recognizer, list_images(data / name))
         strangers[name] = compare_pairs(recognizer, samples).strangers
 
-    fitted = fit_calibration(list(strangers.values()), _MARGIN)
+    margin = _MARGINS[modality]
+    fitted = fit_calibration(list(strangers.values()), margin)
     click.echo("Strangers at scores 2 to 5, as a multiple of what each score promises:")
     for name, evidence in strangers.items():
         others = [
             strangers[other] for other in strangers if collections[other] != collections[name]
         ]
-        for label, fit in (("left out", fit_calibration(others, _MARGIN)), ("in the fit", fitted)):
+        for label, fit in (("left out", fit_calibration(others, margin)), ("in the fit", fitted)):
             counts = strangers_at_scores(fit, evidence)
             cells = [
                 f"{counts[s] * 10**s / len(evidence):5.2f} ({counts[s]})" for s in (2, 3, 4, 5)

@@ -65,7 +65,7 @@ class DescriberLessons:
 
     def _move(self, rng: Rng) -> Floats:
         """A tilted palm's crop is askew and mis-scaled. A rolled finger's is squeezed sideways."""
-        scale, turn, skew = (0.03, 0.04, (0.11, 0.02)) if self._fingers else (0.08, 0.1, 0.04)
+        scale, turn, skew = (0.03, 0.04, (0.13, 0.12)) if self._fingers else (0.08, 0.1, 0.04)
         linear = cv2.getRotationMatrix2D((0, 0), np.degrees(rng.normal(0, turn)), 1)[:, :2]
         linear = linear * np.exp(rng.normal(0, scale) + rng.normal(0, skew, 2))
         middle = np.full(2, (SIDE - 1) / 2)

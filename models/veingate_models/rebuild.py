@@ -22,7 +22,7 @@ SEED = 1
 _RECIPES = {  # Steps, and rendered hands.
     "locator": (12_000, 6_000),
     "palm": (16_000, 6_000),
-    "finger": (9_000, 4_000),
+    "finger": (3_000, 2_000),
 }
 
 

@@ -34,7 +34,8 @@ class Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     slip: _Cells = 3  # Of a block from the shift that all share.
     coarse_reach: tuple[_Cells, _Cells] = (2, 2)  # Of the shortlist, in its own larger cells.
     usual_chance: float = 0.048  # The mean size of strangers' agreement, over that reach.
-    mark_peaks: tuple[float, float] = (1.0, 1.4)  # See `window_print.explained`.
+    mark_peaks: tuple[float, float] = (0.9, 1.4)  # See `window_print.explained`.
+    faint_marks: float = 0.0  # The likeness that marks may add without showing such a peak.
 
 
 class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

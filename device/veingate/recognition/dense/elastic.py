@@ -53,11 +53,15 @@ class Elastic:
         volume = volume.reshape(len(sums), *self._blocks.shifts, -1)
         likeness = self._best_fit(volume) / scale
         for at in np.flatnonzero(likeness > self._harmless).tolist():
-            if doubt := probe.explained_by_marks(group[at], self._search.mark_peaks):
+            suspicion, added = probe.explained_by_marks(group[at], self._search.mark_peaks)
+            # A faint, soft smudge shows no peak, so some of any agreement is put down to one.
+            if doubt := max(suspicion * added, min(added, self._search.faint_marks)):
                 # A hand that lay elsewhere on the window still matches away from the marks.
                 unmarked = volume[..., at] * self._away_from_marks(probe, group[at])
                 elsewhere = self._best_fit(unmarked[..., None])[0] / scale[at]
-                likeness[at] = max(likeness[at] - doubt, elsewhere, self._harmless)
+                # Mere suspicion keeps a pair from opening a door, and ranks it no lower.
+                floor = self._harmless if suspicion < 1 else 0
+                likeness[at] = max(likeness[at] - doubt, elsewhere, floor)
         return np.asarray(likeness)
 
     def _best_fit(self, volume: Floats) -> Floats:

@@ -23,9 +23,11 @@ class FineMap:
     def copy(self) -> "FineMap":
         return FineMap(self.cells.copy(), self.box.copy(), self.marks.copy())
 
-    def explained_by_marks(self, other: "FineMap", peaks: tuple[float, float]) -> float:
+    def explained_by_marks(
+        self, other: "FineMap", peaks: tuple[float, float]
+    ) -> tuple[float, float]:
         if not (self.box.any() and other.box.any()):
-            return 0.0
+            return 0.0, 0.0
         return window_print.explained(self.marks, self.box, other.marks, other.box, peaks)
 
     def placing(self) -> Floats:

@@ -15,7 +15,7 @@ from veingate.recognition.dense.shortlist import Shortlist
 from veingate.recognition.network import Network
 from veingate.recognition.sighting import Sighting
 
-_HARMLESS = 1.9  # A score below every threshold that a site allows.
+_HARMLESS = 2.4  # A score below every threshold that a site allows.
 
 
 class DenseMatcher:

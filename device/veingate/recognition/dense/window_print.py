@@ -13,7 +13,7 @@ from veingate.recognition.warping import cut
 SHAPE = (96, 128)
 _MARGIN = 0.85  # The part of the crop that counts. Outlines are alike in every picture.
 # Strangers' prints that agree this well have had up to this much added to their likeness.
-_AGREEMENT, _ADDED_LIKENESS = (0.08, 0.65), (0.0, 0.41)
+_AGREEMENT, _ADDED_LIKENESS = (0.08, 0.56), (0.0, 0.345)
 _REACH = (6, 12)  # Spots, down and across, within which the hand itself may agree better.
 _SAME_PICTURE = 0.8  # Agreement that, with the outline in the same place, is one unmoved hand.
 _UNMOVED = 1.0  # Spots.
@@ -34,11 +34,11 @@ def take_print(frame: Image, box: Floats) -> Image:
 
 def explained(
     one: Image, one_box: Floats, other: Image, other_box: Floats, peaks: tuple[float, float]
-) -> float:
-    """The most likeness that shared marks can have added to a pair. Boxes are in spots.
+) -> tuple[float, float]:
+    """How sure it is that a pair shares marks, from 0 to 1, and the most likeness that they add.
 
     Marks make the prints agree in place better than at any shift. `peaks` gives that ratio where
-    suspicion starts and where it is complete.
+    suspicion starts and where it is complete. Boxes are in spots.
     """
     seen = [_inside(one_box), _inside(other_box)]
     first, second = (
@@ -49,11 +49,11 @@ def explained(
     agreement = in_place / max(np.count_nonzero(seen[0] & seen[1]), 1)
     unmoved = agreement >= _SAME_PICTURE and np.abs(one_box - other_box).max() <= _UNMOVED
     if unmoved or agreement <= _AGREEMENT[0]:
-        return 0.0
+        return 0.0, 0.0
     shifted = cv2.matchTemplate(np.pad(first, [(n, n) for n in _REACH]), second, cv2.TM_CCORR)
     shifted[_REACH] = 1
-    suspicion = np.interp(in_place / shifted.max(), peaks, (0, 1))
-    return float(suspicion * np.interp(agreement, _AGREEMENT, _ADDED_LIKENESS))
+    suspicion = np.interp(in_place / shifted.max(), peaks, (0, 1)) ** 2
+    return float(suspicion), float(np.interp(agreement, _AGREEMENT, _ADDED_LIKENESS))
 
 
 def _inside(box: Floats) -> Image:
