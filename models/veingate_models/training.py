@@ -1,7 +1,8 @@
 """The training loop that every network shares: seeded, resumable, on a GPU when there is one."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,17 @@ _CHECKPOINT_EVERY = 250
 _WARM_UP_STEPS = 100
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """A confident softmax is full of them, and they are slow."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def train(
     network: nn.Module,
     batches: Batches,
@@ -30,7 +42,6 @@ def train(
 ) -> None:
     """Each step has its own seed, so a resumed run sees the batches that a whole one would."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    torch.set_flush_denormal(True)  # A confident softmax is full of them, and they are slow.
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), 1e-8, 0.03, fused=True)
     done = 0

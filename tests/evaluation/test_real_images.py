@@ -7,10 +7,11 @@ import pytest
 from support.rendered import recognizer
 from veingate.cli.main import run
 from veingate.evaluation import metrics
-from veingate.evaluation.door import door_protocol
+from veingate.evaluation.door import door_protocol, small_sites
 from veingate.evaluation.image_set import extract_all, list_images
 from veingate.evaluation.pairs import compare_pairs
 from veingate.evaluation.report import strangers_at_scores
+from veingate.evaluation.spoiling import SHARED_FAULTS, spoiled
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,16 @@ def test_error_rates(data, modality, name, most_eer, most_refused):
     assert door.strangers_admitted == door.mistaken == 0
     at_score = strangers_at_scores(model.bundle.calibration, pairs.strangers)
     assert at_score[2] <= 2e-2 * len(pairs.strangers) and at_score[3] <= 3e-3 * len(pairs.strangers)
+
+
+@pytest.mark.parametrize("fault", ["blur of 3 px", "blur of 6 px", "heavy smudge"])
+@pytest.mark.parametrize(
+    ("modality", "name"), [("palm", "palm-casia-940"), ("finger", "finger-sdumla")]
+)
+def test_a_fault_on_every_picture_admits_no_stranger(data, modality, name, fault):
+    model, paths = recognizer(modality), list_images(data / name)[:120]
+    samples = extract_all(model, paths, spoiled(SHARED_FAULTS[fault]))
+    assert small_sites(model, samples, size=5).strangers_admitted == 0
 
 
 @pytest.mark.parametrize("modality", ["palm", "finger"])

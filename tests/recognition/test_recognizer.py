@@ -102,10 +102,15 @@ def test_bad_exposure_is_named(modality, spoil, reason):
     assert recognizer(modality).look(spoil(frame(modality, 1, 0))).reason == reason
 
 
-@pytest.mark.parametrize(("modality", "sigma"), [("palm", 4.5), ("finger", 11)])
+@pytest.mark.parametrize(("modality", "sigma"), [("palm", 3.5), ("finger", 5)])
 def test_blur_is_named(modality, sigma):
     blurred = cv2.GaussianBlur(frame(modality, 1, 0), (0, 0), sigma)
     assert recognizer(modality).look(blurred).reason == "blurred"
+
+
+def test_a_blurred_crop_is_refused():
+    crop = cv2.GaussianBlur(recognizer("palm").look(frame("palm", 1, 0)).crop, (0, 0), 4)
+    assert recognizer("palm", cropped=True).look(crop).reason == "blurred"
 
 
 @veins

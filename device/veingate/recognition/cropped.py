@@ -4,15 +4,18 @@ import cv2
 
 from veingate.arrays import Image
 from veingate.recognition import quality
+from veingate.recognition.bundle import Bundle
 from veingate.recognition.images import eight_bit
 from veingate.recognition.sighting import NO_HAND, Sighting
 
 _LEAST_SCALE = 0.4  # Of the bundle's crop. A smaller picture has no veins left to enlarge.
+_LEAST_DETAIL = {"palm": 0.37, "finger": 0.3}  # A finger's veins are soft by nature.
 
 
 class CroppedFinder:
-    def __init__(self, shape: tuple[int, int]) -> None:
-        self._shape = shape
+    def __init__(self, bundle: Bundle) -> None:
+        self._shape = bundle.manifest.crop.shape
+        self._least_detail = _LEAST_DETAIL[bundle.modality]
 
     def look(self, frame: Image) -> Sighting:
         frame = eight_bit(frame)
@@ -26,11 +29,14 @@ class CroppedFinder:
         crop = cv2.resize(frame, (columns, rows), interpolation=rule)
         level, clipped = quality.exposure(crop)
         too_small = frame.shape[0] < _LEAST_SCALE * rows or frame.shape[1] < _LEAST_SCALE * columns
+        sharpness = quality.fine_detail(crop) / self._least_detail
         return Sighting(
-            reason="too_far" if too_small else quality.exposure_fault(level, clipped),
+            reason=("too_far" if too_small else None)
+            or quality.exposure_fault(level, clipped)
+            or quality.blur_fault(sharpness),
             level=level,
             clipped=clipped,
             size=1.0,
-            sharpness=1.0,
+            sharpness=sharpness,
             crop=crop,
         )

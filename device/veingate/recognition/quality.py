@@ -33,23 +33,34 @@ def is_featureless(picture: Image) -> bool:
     return deviation < 0.5 or 1 - steps / (2 * deviation**2) < _LEAST_SMOOTHNESS
 
 
-def edge_blur_px(picture: Image) -> float:
+def edge_blur_px(picture: Image, *, rows_adjoin: bool = True) -> float:
     """The blur of the strongest edges, from how much a known further blur weakens them."""
     known = 2.0
     sharp = picture.astype(np.float32)
-    before, after = (
-        _edge_energy(each) for each in (sharp, cv2.GaussianBlur(sharp, (11, 11), known))
-    )
+    soft = cv2.GaussianBlur(sharp, (11, 11 if rows_adjoin else 1), known)
+    before, after = (_edge_energy(each, rows_adjoin) for each in (sharp, soft))
     # For a step, the energy falls as the cube of its width.
     widening = (before / (after + 1e-9)) ** (1 / 3)
     return known / float(np.sqrt(max(widening**2 - 1, 0.01)))
+
+
+def fine_detail(crop: Image) -> float:
+    """Fine contrast over coarse, for a crop that has no outline to judge. A blur tends to 0.27."""
+    levels = cv2.log(crop.astype(np.float32) + 8)
+    soft = [cv2.GaussianBlur(levels, (0, 0), sigma)[6:-6:2, 6:-6:2] for sigma in (1, 2, 4)]
+    fine, coarse = (np.median(np.abs(soft[at] - soft[at + 1])) for at in (0, 1))
+    return float(fine / (coarse + 1e-9))
+
+
+def blur_fault(sharpness: float) -> str | None:
+    return "blurred" if sharpness < 1 else None
 
 
 def offset_of(point: Floats, shape: tuple[int, ...]) -> tuple[float, float]:
     return float(2 * point[0] / shape[1] - 1), float(2 * point[1] / shape[0] - 1)
 
 
-def _edge_energy(picture: Floats) -> float:
+def _edge_energy(picture: Floats, rows_adjoin: bool) -> float:
     """Fourth powers, so that noise and veins count for nothing beside an outline."""
     across, down = np.diff(picture, axis=1)[1:], np.diff(picture, axis=0)[:, 1:]
-    return float(cv2.norm(across * across + down * down, cv2.NORM_L2SQR))
+    return float(cv2.norm(across * across + rows_adjoin * down * down, cv2.NORM_L2SQR))

@@ -40,9 +40,7 @@ class Recognizer:
             raise VeingateError("Hand geometry needs the whole hand, so it takes no crops.")
         self._kind = self.bundle.kind
         self._finder: Finder = (
-            CroppedFinder(self.bundle.manifest.crop.shape)
-            if cropped
-            else finder_for(self.bundle, threads, precision)
+            CroppedFinder(self.bundle) if cropped else finder_for(self.bundle, threads, precision)
         )
         self._matcher = matcher_for(self.bundle, threads, precision)
 

@@ -15,7 +15,8 @@ _MOST_ROUGHNESS = 0.018
 _MOST_CLUTTER = 0.65
 _WIDTHS = (0.15, 0.65)  # A finger's width, as a part of the length in view.
 _LEAST_WIDTH_PX = 32
-_MOST_BLUR_PX = 1.4  # In a picture 48 pixels across the finger.
+_PAST_THE_EDGES = np.linspace(-4 / 3, 4 / 3, 128, dtype=np.float32)
+_MOST_BLUR_PX = 1.3  # In such a picture, which has 96 pixels across the finger.
 _LEAST_FRAME_PX = 16
 
 
@@ -42,13 +43,13 @@ class FingerFinder:
         small = cv2.resize(frame, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
         points = (edges.points + 0.5) / shrink - 0.5
         crop = _unrolled(cv2.GaussianBlur(small, (3, 3), 0), points, self._across, self._rows)
-        with_edges = _unrolled(small, points, np.linspace(-4 / 3, 4 / 3, 64, dtype="f4"), STATIONS)
+        with_edges = _unrolled(frame, edges.points, _PAST_THE_EDGES, STATIONS)
         level, clipped = quality.exposure(crop)
-        sharpness = _MOST_BLUR_PX / quality.edge_blur_px(with_edges)
+        sharpness = _MOST_BLUR_PX / quality.edge_blur_px(with_edges, rows_adjoin=False)
         return Sighting(
             reason=("too_far" if width < _LEAST_WIDTH_PX else None)
             or quality.exposure_fault(level, clipped)
-            or ("blurred" if sharpness < 1 else None),
+            or quality.blur_fault(sharpness),
             level=level,
             clipped=clipped,
             size=length / min(frame.shape),

@@ -40,7 +40,7 @@ class PalmFinder:
         return Sighting(
             reason=_placement_fault(hand, box, frame, size)
             or quality.exposure_fault(level, clipped)
-            or ("blurred" if sharpness < 1 else None),
+            or quality.blur_fault(sharpness),
             level=level,
             clipped=clipped,
             size=size,
