@@ -57,7 +57,7 @@ class Elastic:
             # A faint, soft smudge shows no peak, so some of any agreement is put down to one.
             if doubt := max(suspicion * added, min(added, self._search.faint_marks)):
                 # A hand that lay elsewhere on the window still matches away from the marks.
-                unmarked = volume[..., at] * self._away_from_marks(probe, group[at])
+                unmarked = np.where(self._away_from_marks(probe, group[at]), volume[..., at], 0)
                 elsewhere = self._best_fit(unmarked[..., None])[0] / scale[at]
                 # Mere suspicion keeps a pair from opening a door, and ranks it no lower.
                 floor = self._harmless if suspicion < 1 else 0
@@ -77,8 +77,8 @@ class Elastic:
         spots = _moved(candidate.placing(), centres)
         x, y = _moved(cv2.invertAffineTransform(probe.placing()), spots) - centres
         down, across = (np.arange(-reach, reach + 1) for reach in self._blocks.reach)
-        distances = np.hypot(down[:, None] - y[:, None, None], across - x[:, None, None])
-        return np.asarray(distances > _MARK_RADIUS)
+        room = _MARK_RADIUS**2 - np.square(down - y[:, None])
+        return np.asarray(np.square(across - x[:, None])[:, None] > room[..., None])
 
 
 def _moved(affine: Floats, points: Floats) -> Floats:

@@ -35,7 +35,7 @@ class FineMap:
         box, (rows, columns, _) = self.box, self.cells.shape
         across = (box[1] - box[0] + box[2] - box[3]) / (2 * columns)
         down = (box[3] - box[0] + box[2] - box[1]) / (2 * rows)
-        origin = box.mean(0) - (across * (columns - 1) + down * (rows - 1)) / 2
+        origin = box.sum(0) / 4 - (across * (columns - 1) + down * (rows - 1)) / 2
         return np.column_stack([across, down, origin])
 
 

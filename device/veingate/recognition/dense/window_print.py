@@ -41,22 +41,30 @@ def explained(
     suspicion starts and where it is complete. Boxes are in spots.
     """
     seen = [_inside(one_box), _inside(other_box)]
-    first, second = (
-        (np.unpackbits(bits).reshape(SHAPE).astype(np.float32) * 2 - 1) * inside
-        for bits, inside in zip((one, other), seen, strict=True)
-    )
-    in_place = float(np.vdot(first, second))
-    agreement = in_place / max(np.count_nonzero(seen[0] & seen[1]), 1)
+    both = np.packbits(seen[0] & seen[1])
+    common = cv2.norm(both, cv2.NORM_HAMMING)
+    in_place = common - 2 * cv2.norm((one ^ other) & both, cv2.NORM_HAMMING)
+    agreement = in_place / max(common, 1)
     unmoved = agreement >= _SAME_PICTURE and np.abs(one_box - other_box).max() <= _UNMOVED
     if unmoved or agreement <= _AGREEMENT[0]:
         return 0.0, 0.0
-    shifted = cv2.matchTemplate(np.pad(first, [(n, n) for n in _REACH]), second, cv2.TM_CCORR)
+    first, second = (
+        (np.unpackbits(bits).reshape(SHAPE).view(np.int8) * 2 - 1) * inside
+        for bits, inside in zip((one, other), seen, strict=True)
+    )
+    (left, top, width, height), (down, across) = cv2.boundingRect(seen[1].view(np.uint8)), _REACH
+    around = cv2.copyMakeBorder(first, down, down, across, across, cv2.BORDER_CONSTANT)
+    shifted = cv2.matchTemplate(
+        around[top : top + height + 2 * down, left : left + width + 2 * across].astype(np.float32),
+        second[top : top + height, left : left + width].astype(np.float32),
+        cv2.TM_CCORR,
+    )
     shifted[_REACH] = 1
     suspicion = np.interp(in_place / shifted.max(), peaks, (0, 1)) ** 2
     return float(suspicion), float(np.interp(agreement, _AGREEMENT, _ADDED_LIKENESS))
 
 
 def _inside(box: Floats) -> Image:
-    middle, mask = box.mean(0), np.zeros(SHAPE, np.uint8)
+    middle, mask = box.sum(0) / 4, np.zeros(SHAPE, np.uint8)
     cv2.fillConvexPoly(mask, np.round(middle + _MARGIN * (box - middle)).astype(np.int32), 1)
     return mask.view(np.bool_)
