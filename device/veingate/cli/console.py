@@ -43,5 +43,5 @@ def needing_the_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise VeingateError(
-            f"The console needs {error.name}. Install it with `pip install 'veingate[console]'`."
+            f"The console needs {error.name}. In the checkout, run `pip install '.[console]'`."
         ) from error

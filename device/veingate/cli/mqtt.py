@@ -36,7 +36,7 @@ def run(folder: Path, beside_door: bool) -> None:
     try:
         from veingate.mqtt.link import serve
     except ModuleNotFoundError as error:
-        problem = f"The MQTT link needs {error.name}. Run `pip install 'veingate[mqtt]'`."
+        problem = f"The MQTT link needs {error.name}. In the checkout: `pip install '.[mqtt]'`."
         note_broker_problem(site, problem)
         raise VeingateError(problem) from error
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold templates and keys.

@@ -15,7 +15,9 @@ def square(centre: Floats, down: Floats, side_px: int) -> Floats:
 def corners(view: Floats, shape: tuple[int, int]) -> Floats:
     """Where a view's corners lie in the frame, clockwise from its top left."""
     bottom, right = shape[0] - 1, shape[1] - 1
-    return np.array([[0, 0, 1], [right, 0, 1], [right, bottom, 1], [0, bottom, 1]]) @ view.T
+    return np.asarray(
+        np.array([[0, 0, 1], [right, 0, 1], [right, bottom, 1], [0, bottom, 1]]) @ view.T
+    )
 
 
 def cut(frame: Image, view: Floats, shape: tuple[int, int], border: int = 0) -> Image:

@@ -49,7 +49,7 @@ class DenseMatcher:
 
     def evidence(self, rows: Sequence[bytes], columns: Sequence[bytes]) -> Floats:
         ones, others = ([self.unpack(each)[0] for each in side] for side in (rows, columns))
-        return np.asarray(self._one_way(ones, others) + self._one_way(others, ones).T) / 2
+        return np.asarray((self._one_way(ones, others) + self._one_way(others, ones).T) / 2)
 
     def index(self) -> DenseIndex:
         return DenseIndex(self, self.shortlist())

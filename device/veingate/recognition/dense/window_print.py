@@ -20,7 +20,7 @@ _UNMOVED = 1.0  # Spots.
 
 
 def spots_per_pixel(frame: Image) -> Floats:
-    return np.array(SHAPE[::-1]) / frame.shape[::-1]
+    return np.asarray(np.array(SHAPE[::-1]) / frame.shape[::-1])
 
 
 def take_print(frame: Image, box: Floats) -> Image:

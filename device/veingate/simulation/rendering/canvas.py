@@ -26,7 +26,7 @@ class Canvas:
         return np.zeros(self.shape, np.uint8)
 
     def to_pixels(self, points_mm: Floats) -> Floats:
-        return (np.asarray(points_mm) - (self.left_mm, self.top_mm)) * self.px_per_mm
+        return np.asarray((points_mm - (self.left_mm, self.top_mm)) * self.px_per_mm)
 
     def axes_mm(self) -> tuple[Floats, Floats]:
         """A row of x and a column of y, which broadcast to the canvas."""
@@ -57,7 +57,7 @@ class Canvas:
         return np.asarray(across * along)
 
     def _fixed(self, points_mm: Floats) -> Image:
-        return np.round(self.to_pixels(points_mm) * 2**_SUBPIXEL_BITS).astype(np.int32)
+        return np.asarray(np.round(self.to_pixels(points_mm) * 2**_SUBPIXEL_BITS).astype(np.int32))
 
 
 def blur(image: Floats, sigma_px: float) -> Floats:
