@@ -77,5 +77,5 @@ def train(
 def _has_bfloat16(device: torch.device) -> bool:
     """Emulated, it is many times slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return bool(torch.cpu._is_avx512_bf16_supported())
