@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -109,8 +110,18 @@ def test_blur_is_named(modality, sigma):
 
 
 def test_a_blurred_crop_is_refused():
-    crop = cv2.GaussianBlur(recognizer("palm").look(frame("palm", 1, 0)).crop, (0, 0), 4)
-    assert recognizer("palm", cropped=True).look(crop).reason == "blurred"
+    crop = cv2.equalizeHist(recognizer("palm").look(frame("palm", 1, 0)).crop)
+    blurred = cv2.GaussianBlur(crop, (0, 0), 5)
+    assert recognizer("palm", cropped=True).look(blurred).reason == "blurred"
+
+
+def test_faint_blurred_crops_that_pass_the_gate_match_no_stranger():
+    """Rounding to 8 bits can pass for fine detail in a crop of very low contrast."""
+    cropped = recognizer("palm", cropped=True)
+    crops = [recognizer("palm").look(frame("palm", hand, 0)).crop for hand in range(8)]
+    sightings = [cropped.look(cv2.GaussianBlur(crop, (0, 0), 4)) for crop in crops]
+    templates = [cropped.describe(each) for each in sightings if not each.reason]
+    assert max(cropped.compare(*pair) for pair in combinations(templates, 2)) < 4
 
 
 @veins
