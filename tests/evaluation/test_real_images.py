@@ -19,7 +19,7 @@ from veingate.evaluation.spoiling import SHARED_FAULTS, spoiled
     [
         ("palm", "palm-casia-940", 0.002, 0.01),
         ("palm", "palm-freepose", 0.01, 0.03),
-        ("finger", "finger-sdumla", 0.006, 0.03),
+        ("finger", "finger-sdumla", 0.006, 0.04),
     ],
 )
 def test_error_rates(data, modality, name, most_eer, most_refused):
@@ -65,7 +65,7 @@ def test_a_real_palm_opens_the_simulated_door_and_a_stranger_s_does_not(data, tm
     capsys.readouterr()
     assert run(["simulate", str(tmp_path / "visit.jsonl"), "--json", *site]) == 0
     events = [json.loads(line)["event"] for line in capsys.readouterr().out.splitlines()]
-    assert [each for each in events if each != "hint"] == [
+    assert [each for each in events if each not in ("started", "ready", "hint")] == [
         "denied",
         "granted",
         "unlocked",

@@ -13,7 +13,7 @@ from veingate.recognition.warping import cut
 SHAPE = (96, 128)
 _MARGIN = 0.85  # The part of the crop that counts. Outlines are alike in every picture.
 # Strangers' prints that agree this well have had up to this much added to their likeness.
-_AGREEMENT, _ADDED_LIKENESS = (0.08, 0.56), (0.0, 0.345)
+_AGREEMENT, _ADDED_LIKENESS = (0.08, 0.65), (0.0, 0.41)
 _REACH = (6, 12)  # Spots, down and across, within which the hand itself may agree better.
 _SAME_PICTURE = 0.8  # Agreement that, with the outline in the same place, is one unmoved hand.
 _UNMOVED = 1.0  # Spots.
