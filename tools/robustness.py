@@ -15,6 +15,7 @@ from veingate.evaluation.image_set import Sample, by_identity, extract_all, list
 from veingate.evaluation.pairs import compare_pairs
 from veingate.recognition.dense.index import FRACTION_KEPT
 from veingate.recognition.dense.matcher import DenseMatcher
+from veingate.recognition.runtime import Runtime
 
 _SITE_HANDS = 5  # A small site has the lowest thresholds.
 
@@ -50,7 +51,7 @@ def handling(recognizer: Recognizer, clean: list[Sample]) -> None:
 
 def shortlist(recognizer: Recognizer, clean: list[Sample]) -> None:
     """How often a match that a full search makes at 10,000 hands ranks below the part kept."""
-    matcher, gallery = DenseMatcher(recognizer.bundle, 1, None), recognizer.gallery(1e-4 / 10_000)
+    matcher, gallery = DenseMatcher(recognizer.bundle, Runtime()), recognizer.gallery(1e-4 / 10_000)
     ranking, hands = matcher.shortlist(), by_identity([each for each in clean if each.template])
     for label, hand in hands.items():
         gallery.add(label, [each.template for each in hand[:3]])

@@ -7,6 +7,7 @@ from typing import Protocol
 from veingate.arrays import Floats, Image
 from veingate.errors import VeingateError
 from veingate.recognition.bundle import Bundle
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import Sighting
 
 
@@ -44,7 +45,7 @@ class Matcher(Protocol):
     def index(self) -> Index: ...
 
 
-# Each class takes the bundle, a thread count and a precision.
+# Each class takes the bundle and the runtime.
 _FINDERS = {
     "palm": "palm.finder.PalmFinder",
     "finger": "finger.finder.FingerFinder",
@@ -53,13 +54,13 @@ _FINDERS = {
 _MATCHERS = {"dense": "dense.matcher.DenseMatcher", "enn": "thermal.matcher.EnnMatcher"}
 
 
-def finder_for(bundle: Bundle, threads: int, precision: str | None) -> Finder:
-    finder: Finder = _named(_FINDERS, bundle.modality, bundle)(bundle, threads, precision)
+def finder_for(bundle: Bundle, runtime: Runtime) -> Finder:
+    finder: Finder = _named(_FINDERS, bundle.modality, bundle)(bundle, runtime)
     return finder
 
 
-def matcher_for(bundle: Bundle, threads: int, precision: str | None) -> Matcher:
-    matcher: Matcher = _named(_MATCHERS, bundle.manifest.method, bundle)(bundle, threads, precision)
+def matcher_for(bundle: Bundle, runtime: Runtime) -> Matcher:
+    matcher: Matcher = _named(_MATCHERS, bundle.manifest.method, bundle)(bundle, runtime)
     return matcher
 
 

@@ -10,6 +10,7 @@ from veingate.recognition.cropped import CroppedFinder
 from veingate.recognition.gallery import Gallery
 from veingate.recognition.images import Picture, grey
 from veingate.recognition.methods import Finder, finder_for, matcher_for
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import Sighting
 from veingate.recognition.template import Template
 
@@ -34,15 +35,14 @@ class Recognizer:
         self.bundle = Bundle.open(shipped if model is None else model)
         if self.bundle.modality != modality:
             raise VeingateError(f"{model} is a {self.bundle.modality} model, not a {modality} one.")
-        if not isinstance(threads, int) or threads < 1:
-            raise VeingateError(f"threads must be a whole number from 1 up, not {threads!r}.")
+        runtime = Runtime(threads, precision)
         if cropped and modality == "thermal":
             raise VeingateError("Hand geometry needs the whole hand, so it takes no crops.")
         self._kind = self.bundle.kind
         self._finder: Finder = (
-            CroppedFinder(self.bundle) if cropped else finder_for(self.bundle, threads, precision)
+            CroppedFinder(self.bundle) if cropped else finder_for(self.bundle, runtime)
         )
-        self._matcher = matcher_for(self.bundle, threads, precision)
+        self._matcher = matcher_for(self.bundle, runtime)
 
     def extract(self, image: Picture) -> Template:
         """Raises `Rejected` when the picture shows no usable hand."""

@@ -13,16 +13,17 @@ from veingate.recognition.dense.features import FineMap, layout
 from veingate.recognition.dense.index import DenseIndex
 from veingate.recognition.dense.shortlist import Shortlist
 from veingate.recognition.network import Network
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import Sighting
 
 _HARMLESS = 2.4  # A score below every threshold that a site allows.
 
 
 class DenseMatcher:
-    def __init__(self, bundle: Bundle, threads: int, precision: str | None) -> None:
+    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
         crop, self._search = bundle.manifest.crop, bundle.manifest.search
-        self._describer = Network(bundle.network("describer", precision or "int8"), threads)
-        self._product = Network(bundle.network("product", "int8"), threads)
+        self._describer = runtime.load(bundle, "describer", "int8")
+        self._product = Network(bundle.network("product", "int8"), runtime.threads)
         self._layout = layout(crop.shape)
         self.elastic = Elastic(
             self._product, self._search, bundle.calibration.evidence_for(_HARMLESS)

@@ -8,6 +8,7 @@ from veingate.recognition import quality
 from veingate.recognition.bundle import Bundle
 from veingate.recognition.finger.edges import STATIONS, Edges, trace_edges
 from veingate.recognition.images import eight_bit
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import NO_HAND, Sighting
 
 _LEAST_STRENGTH = 0.3
@@ -21,7 +22,7 @@ _LEAST_FRAME_PX = 16
 
 
 class FingerFinder:
-    def __init__(self, bundle: Bundle, threads: int, precision: str | None) -> None:
+    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
         rows, columns = bundle.manifest.crop.shape
         self._rows = rows
         # Equal steps around a cylinder, so that a roll is a plain shift.

@@ -7,8 +7,8 @@ from veingate.arrays import Floats, Image
 from veingate.recognition import quality
 from veingate.recognition.bundle import Bundle
 from veingate.recognition.images import eight_bit
-from veingate.recognition.network import Network
 from veingate.recognition.palm.locator import CENTRE, Hand, locate
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import NO_HAND, Sighting
 from veingate.recognition.warping import corners, cut
 
@@ -21,9 +21,9 @@ _AROUND_VALLEYS = np.s_[16:60, 34:94]  # In the close view.
 
 
 class PalmFinder:
-    def __init__(self, bundle: Bundle, threads: int, precision: str | None) -> None:
+    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
         # The locator is too small to gain from int8.
-        self._network = Network(bundle.network("locator", precision or "float32"), threads)
+        self._network = runtime.load(bundle, "locator", "float32")
         self._crop = bundle.manifest.crop
 
     def look(self, frame: Image) -> Sighting:

@@ -6,6 +6,7 @@ import numpy as np
 from veingate.arrays import Image
 from veingate.recognition import quality
 from veingate.recognition.bundle import Bundle
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import NO_HAND, Sighting
 from veingate.recognition.thermal.curves import Points, to_pairs
 from veingate.recognition.thermal.landmarks import DIGITS, TIPS, hand_length, is_clockwise
@@ -25,7 +26,7 @@ _FINGERS = np.s_[DIGITS[1, 0] : DIGITS[4, 2]]
 class ThermalFinder:
     """A sighting's landmarks are the hand's whole contour, laid out as in `landmarks`."""
 
-    def __init__(self, bundle: Bundle, threads: int, precision: str | None) -> None:
+    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
         """It runs no network, so it needs nothing from the bundle."""
 
     def look(self, frame: Image) -> Sighting:

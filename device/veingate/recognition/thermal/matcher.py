@@ -6,6 +6,7 @@ import numpy as np
 
 from veingate.arrays import Floats
 from veingate.recognition.bundle import Bundle
+from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import Sighting
 from veingate.recognition.thermal import measurements
 from veingate.recognition.thermal.constants import Constants
@@ -18,7 +19,7 @@ _KEPT = 5
 class EnnMatcher:
     feature_bytes = measurements.BYTES
 
-    def __init__(self, bundle: Bundle, threads: int, precision: str | None) -> None:
+    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
         self._model = Model(Constants.of(bundle))
 
     def describe(self, sighting: Sighting) -> bytes:
