@@ -19,6 +19,12 @@ from onnxruntime import quantization
 _INPUT = "input"
 
 
+def exported(role: str, model: nn.Module, examples: Floats) -> dict[str, bytes]:
+    """A bundle's files for one network. The examples set the ranges of its int8 form."""
+    exact = to_onnx(model, examples[:1])
+    return {f"{role}.float32.onnx": exact, f"{role}.int8.onnx": to_int8(exact, examples[:, None])}
+
+
 def to_onnx(model: nn.Module, example: Floats) -> bytes:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():

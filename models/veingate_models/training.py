@@ -1,6 +1,8 @@
 """The training loop that every network shares: seeded, resumable, on a GPU when there is one."""
 
 import math
+import pickle
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +13,12 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from veingate.arrays import Floats, Rng
+from veingate.errors import VeingateError
 
 Batches = Callable[[Rng], Sequence[Floats]]
 Loss = Callable[..., Tensor]  # Takes the network's output, then the rest of the batch.
 
-_CHECKPOINT_EVERY = 250
-_WARM_UP_STEPS = 100
+_CHECKPOINT_STEPS, _CHECKPOINT_S = 250, 15  # Whichever comes first.
 
 
 @contextmanager
@@ -39,23 +41,20 @@ def train(
     rate: float,
     seed: int,
     checkpoint: Path,
+    warm_up: int = 100,
 ) -> None:
     """Each step has its own seed, so a resumed run sees the batches that a whole one would."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), 1e-8, 0.03, fused=True)
-    done = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device)
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
-        done = saved["step"]
-
-    progress = tqdm(range(done, steps), checkpoint.stem, steps, initial=done, mininterval=5)
-    losses = []
+    done = _resume(checkpoint, network, optimiser) if checkpoint.exists() else 0
+    title = checkpoint.stem + (f", resumed at step {done}" if done else "")
+    progress = tqdm(range(done, steps), title, steps, initial=done, mininterval=5)
+    losses, saved_at = [], time.monotonic()
     for step in progress:
+        torch.manual_seed(seed * steps + step)  # For dropout.
         fall = math.sqrt(max(0.0, 1 - step / steps)) * (1 + math.cos(math.pi * step / steps)) / 2
-        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP_STEPS, math.sqrt(fall))
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / warm_up, math.sqrt(fall))
         batch = batches(np.random.default_rng([seed, step]))
         pictures, *labels = (torch.from_numpy(part).to(device) for part in batch)
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
@@ -67,11 +66,23 @@ def train(
         optimiser.step()
         losses.append(loss.item())
         progress.set_postfix(loss=f"{np.mean(losses[-100:]):.4f}", refresh=False)
-        if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps:
+        overdue = time.monotonic() > saved_at + _CHECKPOINT_S
+        if overdue or (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
             torch.save({**state, "step": step + 1}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
+            saved_at = time.monotonic()
     network.cpu().eval()
+
+
+def _resume(checkpoint: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> int:
+    try:
+        saved = torch.load(checkpoint, map_location="cpu")
+        network.load_state_dict(saved["network"])
+        optimiser.load_state_dict(saved["optimiser"])
+        return int(saved["step"])
+    except (RuntimeError, OSError, EOFError, LookupError, ValueError, pickle.UnpicklingError):
+        raise VeingateError(f"{checkpoint} is damaged. Delete it to start afresh.") from None
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -45,6 +45,7 @@ COMMANDS = {
     "doctor": "Check the installation.",
     "aim": "Place and focus the camera.",
     "evaluate": "Measure error rates on a folder of hands.",
+    "train": "Make a model bundle from your own pictures.",
 }
 
 

@@ -29,8 +29,7 @@ class Sample:
 
     @property
     def person(self) -> str:
-        """`012_l` and `012_r` are one person's hands."""
-        return re.sub(r"^(\d+)_.*", r"\1", self.identity)
+        return person_of(self.identity)
 
     @property
     def sitting(self) -> int:
@@ -38,7 +37,12 @@ class Sample:
         return int(named[1]) if named else 1
 
 
-def list_images(folder: Path) -> list[Path]:
+def person_of(identity: str) -> str:
+    """`012_l` and `012_r` are one person's hands."""
+    return re.sub(r"^(\d+)_.*", r"\1", identity)
+
+
+def list_hands(folder: Path) -> dict[str, list[Path]]:
     """One folder a hand, in the order in which a person would count them."""
     if not folder.is_dir():
         raise VeingateError(f"{folder} is not a folder.")
@@ -48,13 +52,22 @@ def list_images(folder: Path) -> list[Path]:
         if path.suffix.lower() in _SUFFIXES
         and not any(part.startswith((".", "__MACOSX")) for part in path.parts[-2:])
     ]
-    hands = {path.parent for path in paths}
+    hands: dict[str, list[Path]] = {}
+    for path in sorted(paths, key=lambda path: (_natural(path.parent.name), _natural(path.name))):
+        hands.setdefault(path.parent.name, []).append(path)
+    return hands
+
+
+def list_images(folder: Path) -> list[Path]:
+    """Enough of them for genuine pairs and for strangers."""
+    hands = list_hands(folder)
+    paths = [path for hand in hands.values() for path in hand]
     if len(hands) < 2 or len(paths) == len(hands):
         raise VeingateError(
             f"{folder} has {len(paths)} pictures in {len(hands)} folders. It needs a folder for "
             "each of two or more hands, with two or more pictures of a hand."
         )
-    return sorted(paths, key=lambda path: (_natural(path.parent.name), _natural(path.name)))
+    return paths
 
 
 def extract_all(

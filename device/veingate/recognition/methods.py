@@ -51,11 +51,26 @@ _FINDERS = {
     "finger": "finger.finder.FingerFinder",
     "thermal": "thermal.finder.ThermalFinder",
 }
-_MATCHERS = {"dense": "dense.matcher.DenseMatcher", "enn": "thermal.matcher.EnnMatcher"}
+_PALM_LOCATORS = {"network": _FINDERS["palm"], "contour": "palm.contour_finder.ContourFinder"}
+_MATCHERS = {
+    "dense": "dense.matcher.DenseMatcher",
+    "unet-eca": "vector.matcher.VectorMatcher",
+    "mobilefacenet": "vector.matcher.VectorMatcher",
+    "pca-lda": "vector.subspace.SubspaceMatcher",
+    "ensemble": "vector.ensemble.EnsembleMatcher",
+    "enn": "thermal.matcher.EnnMatcher",
+}
 
 
-def finder_for(bundle: Bundle, runtime: Runtime) -> Finder:
-    finder: Finder = _named(_FINDERS, bundle.modality, bundle)(bundle, runtime)
+def finder_for(bundle: Bundle, runtime: Runtime, locator: str | None = None) -> Finder:
+    """`locator` finds palms instead of the one that the bundle names."""
+    if locator is not None and (bundle.modality != "palm" or locator not in [*_PALM_LOCATORS]):
+        raise VeingateError(
+            f"A {bundle.modality} model has no locator {locator!r}. "
+            f"Palms can choose between {' and '.join(_PALM_LOCATORS)}."
+        )
+    finders = _FINDERS | {"palm": _PALM_LOCATORS[locator or bundle.manifest.locator]}
+    finder: Finder = _named(finders, bundle.modality, bundle)(bundle, runtime)
     return finder
 
 

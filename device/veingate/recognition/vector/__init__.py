@@ -1,0 +1,1 @@
+"""Methods that describe a crop by one vector, and compare by cosine."""
