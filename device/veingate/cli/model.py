@@ -6,7 +6,8 @@ import click
 
 from veingate.cli.options import administrator, json_option, pass_site
 from veingate.cli.output import report_fields, tell
-from veingate.recognition.bundle import shipped_path
+from veingate.errors import VeingateError
+from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.site import models
 from veingate.site.site import Site
 
@@ -37,6 +38,22 @@ def use(site: Site, path: Path, as_json: bool) -> None:
             "See `veingate people list --enrol-again`."
         )
     _report(site, as_json)
+
+
+@command.command()
+@click.argument("path", type=Path)
+def convert(path: Path) -> None:
+    """Add LiteRT's files to the bundle at PATH. Its templates stay valid."""
+    bundle = Bundle.open(path)
+    try:
+        from veingate_models import litert
+    except ImportError as error:
+        raise VeingateError(
+            f"Converting needs {error.name}. Install veingate's extra `all`."
+        ) from error
+    files = litert.convert(bundle)
+    bundle.rewrite(path, files=files)
+    tell(f"Wrote {', '.join(files)} in {path}.")
 
 
 def _report(site: Site, as_json: bool) -> None:

@@ -36,7 +36,7 @@ _HINTS = {
     "code_first": "Type your code first.",
     "place_again": "Good. Take your hand away, then show it again.",
 }
-_CODES_STILL_WORK = {*CAMERA_FAULTS, "no_illumination"}
+_CODES_STILL_WORK = {*CAMERA_FAULTS, "no_illumination", "model_unusable"}
 
 
 def translate(site: Site, update: Update) -> Message | None:

@@ -18,8 +18,9 @@ from veingate.recognition.template import Template
 class Recognizer:
     """Runs one model bundle: the shipped one for `modality`, or the folder `model`.
 
-    `cropped` says that the pictures are regions of interest already. `precision` is "int8" or
-    "float32" for every network; templates work under either.
+    `cropped` says that the pictures are regions of interest already. `runtime` is "onnxruntime"
+    or "litert", and `precision` "int8" or "float32", for every network. `locator` is "hrnet" or
+    "contour", for palms. Templates work under every choice of these three.
     """
 
     def __init__(
@@ -27,22 +28,27 @@ class Recognizer:
         modality: str = "palm",
         *,
         cropped: bool = False,
-        model: str | os.PathLike[str] | None = None,
+        model: str | os.PathLike[str] | Bundle | None = None,
         threads: int = 1,
+        runtime: str = "onnxruntime",
         precision: str | None = None,
+        locator: str | None = None,
     ) -> None:
         shipped = shipped_path(modality)
-        self.bundle = Bundle.open(shipped if model is None else model)
+        model = shipped if model is None else model
+        self.bundle = model if isinstance(model, Bundle) else Bundle.open(model)
         if self.bundle.modality != modality:
-            raise VeingateError(f"{model} is a {self.bundle.modality} model, not a {modality} one.")
-        runtime = Runtime(threads, precision)
+            raise VeingateError(
+                f"{self.bundle.path} is a {self.bundle.modality} model, not a {modality} one."
+            )
+        running = Runtime(threads, precision, runtime)
         if cropped and modality == "thermal":
             raise VeingateError("Hand geometry needs the whole hand, so it takes no crops.")
         self._kind = self.bundle.kind
         self._finder: Finder = (
-            CroppedFinder(self.bundle) if cropped else finder_for(self.bundle, runtime)
+            CroppedFinder(self.bundle) if cropped else finder_for(self.bundle, running, locator)
         )
-        self._matcher = matcher_for(self.bundle, runtime)
+        self._matcher = matcher_for(self.bundle, running)
 
     def extract(self, image: Picture) -> Template:
         """Raises `Rejected` when the picture shows no usable hand."""

@@ -21,6 +21,7 @@ from veingate.site.door_settings import INPUTS, OUTPUTS
 from veingate.site.members import Members
 from veingate.site.settings import Settings
 from veingate.site.site import Site
+from veingate.store.files import StoreError
 
 CAMERA_SECONDS = 6
 PULSE_SECONDS = 2
@@ -65,9 +66,11 @@ def _site(folder: Path) -> Iterator[Check]:
             hands = len(Members(site))
             concerns, modality = status.concerns(site), site.modality
     except VeingateError as error:
-        yield Check("store", str(error))
+        unusable = isinstance(error, StoreError) and error.reason == "model_unusable"
+        yield Check("model" if unusable else "store", str(error))
         return
     yield Check("store", note=f"{hands} hands")
+    yield Check("model", note=f"on {site.settings.recognition.runtime}")
     for subject, words in _SUBJECTS.items():
         found = [each for each in concerns if any(word in each.reason for word in words)]
         concerns = [each for each in concerns if each not in found]

@@ -54,6 +54,7 @@ OUT_OF_ORDER = {
     **CAMERA_FAULTS,
     "no_illumination": "The picture does not answer to the LEDs. Check their supply and wiring.",
     "lock_silent": "The process that holds the relay does not answer. See the service's journal.",
+    "model_unusable": "The model cannot run as [recognition] asks. Run `veingate doctor`.",
     "store_damaged": "The store is damaged, so nobody is let in. Run `veingate restore FILE`.",
 }
 FAULTS = {

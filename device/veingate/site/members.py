@@ -138,8 +138,7 @@ class Members:
         return Answer(person_id, best.label, best.score)
 
     def _start(self, kind: str) -> None:
-        path = models.bundle(self.site, kind).path
-        recognizer = Recognizer(self.site.modality, model=path, threads=self._threads)
+        recognizer = models.recognizer(self.site, kind, self._threads)
         # Thresholds are applied here, where the hands of every describer count together.
         self._galleries[kind] = recognizer.gallery(false_accept=1)
         self._recognizers[kind] = recognizer

@@ -2,30 +2,50 @@
 
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from veingate.errors import VeingateError
-from veingate.recognition.bundle import Bundle, shipped_path
+from veingate.recognition.bundle import MANIFEST, Bundle, shipped_path
+from veingate.site.settings import RecognitionSettings
 from veingate.site.site import Site
-from veingate.store.files import locked, private_folder, replacing
+from veingate.store.files import StoreError, locked, private_folder, replacing
+
+if TYPE_CHECKING:
+    from veingate.recognition.recognizer import Recognizer
 
 
 def bundle(site: Site, kind: str | None = None) -> Bundle:
     """The bundle for templates of `kind`; by default, the one for new enrolments.
 
-    A shipped bundle of the same kind is preferred: its locator and calibration may be newer.
+    A site that chose the shipped bundle follows its upgrades, such as a better locator.
     """
     kind = kind or site.model_kind
-    shipped = Bundle.open(shipped_path(site.modality))
-    return shipped if shipped.kind == kind else Bundle.open(_unpacked(site, kind))
+    if site.store.state.get("own_model", str) != kind:
+        shipped = Bundle.open(shipped_path(site.modality))
+        if shipped.kind == kind:
+            return shipped
+    return Bundle.open(_unpacked(site, kind))
+
+
+def recognizer(site: Site, kind: str, threads: int = 1) -> "Recognizer":
+    """An older bundle runs on onnxruntime, since it may never have been converted for LiteRT."""
+    chosen = site.settings.recognition
+    if kind != site.model_kind:
+        chosen = msgspec.structs.replace(chosen, runtime="onnxruntime")
+    model = bundle(site, kind)
+    try:
+        return _running(model, chosen, threads)
+    except VeingateError as error:
+        raise StoreError("model_unusable", str(error)) from error
 
 
 def use(site: Site, path: Path, *, by: str) -> int:
     """Enrol with another bundle from now on. Returns how many hands still need an older one."""
     new = Bundle.open(path)
     check_modality(new, site.modality)
-    _try_out(new)
+    _running(new, site.settings.recognition)  # One that cannot load must not reach the door.
     with site.write():
         keep(site, new)
         site.record("model_changed", by=by, kind=new.kind)
@@ -35,6 +55,8 @@ def use(site: Site, path: Path, *, by: str) -> int:
 def keep(site: Site, new: Bundle) -> None:
     site.store.models.put(new.kind, new.files())
     site.store.state.set("model", new.kind)
+    shipped = (shipped_path(new.modality) / MANIFEST).read_bytes() == new.file(MANIFEST)
+    site.store.state.set("own_model", "" if shipped else new.kind)
     site.store.models.drop_unused(new.kind)
     site.store.state.next_generation()
 
@@ -47,11 +69,12 @@ def check_modality(candidate: Bundle, modality: str) -> None:
         )
 
 
-def _try_out(candidate: Bundle) -> None:
-    """A bundle that cannot load must not reach the running door."""
+def _running(model: Bundle, chosen: RecognitionSettings, threads: int = 1) -> "Recognizer":
     from veingate.recognition.recognizer import Recognizer
 
-    Recognizer(candidate.modality, model=candidate.path)
+    return Recognizer(
+        model.modality, model=model, threads=threads, **msgspec.structs.asdict(chosen)
+    )
 
 
 def _unpacked(site: Site, kind: str) -> Path:

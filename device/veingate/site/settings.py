@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -17,6 +17,12 @@ SETTINGS_FILE = "veingate.toml"
 _LARGEST_FILE = 100_000
 
 Days = Annotated[int, Meta(ge=1, le=3650)]
+
+
+class RecognitionSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    runtime: Literal["onnxruntime", "litert"] = "onnxruntime"
+    precision: Literal["int8", "float32"] | None = None
+    locator: Literal["hrnet", "contour"] | None = None
 
 
 class RetentionSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -41,6 +47,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     door: DoorSettings = field(default_factory=DoorSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
     wiring: WiringSettings = field(default_factory=WiringSettings)
+    recognition: RecognitionSettings = field(default_factory=RecognitionSettings)
     retention: RetentionSettings = field(default_factory=RetentionSettings)
     backup: BackupSettings = field(default_factory=BackupSettings)
     console: ConsoleSettings = field(default_factory=ConsoleSettings)
@@ -117,6 +124,12 @@ trust_clock = false
 consent_notice = "1"
 
 {NEW_SITE_TOML}
+[recognition]
+# Everybody stays enrolled when these change. `tools/benchmark.py runtimes` finds the fastest.
+# runtime = "litert"             # or "onnxruntime", the default
+# precision = "int8"             # or "float32"; by default, each network has its own
+# locator = "contour"            # or "hrnet", the default; palms only
+
 [retention]
 # Hands are deleted this long after a membership ends, or after this long without an entry.
 hands_after_membership_days = 30
