@@ -14,27 +14,18 @@ from veingate.recognition.network import Network
 
 class LiteRtNetwork(Network):
     def __init__(self, model: bytes, threads: int = 1) -> None:
-        self._model, self._threads, self._new_interpreter = model, threads, _interpreter_class()
-        self._sized: dict[tuple[int, ...], tuple[Any, int, int]] = {}
+        self._interpreter = _interpreter_class()(model_content=model, num_threads=threads)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._output = self._interpreter.get_output_details()[0]["index"]
         self._turn = threading.Lock()  # Unlike onnxruntime, an interpreter serves one caller.
 
     def __call__(self, *inputs: Floats) -> Floats:
-        (pictures,) = inputs
         with self._turn:
-            if pictures.shape not in self._sized:
-                self._sized[pictures.shape] = self._prepare(pictures.shape)
-            interpreter, entry, result = self._sized[pictures.shape]
-            interpreter.set_tensor(entry, pictures)
-            interpreter.invoke()
-            output: Floats = interpreter.get_tensor(result)
+            self._interpreter.set_tensor(self._input, *inputs)
+            self._interpreter.invoke()
+            output: Floats = self._interpreter.get_tensor(self._output)
         return output
-
-    def _prepare(self, shape: tuple[int, ...]) -> tuple[Any, int, int]:
-        interpreter = self._new_interpreter(model_content=self._model, num_threads=self._threads)
-        entry = interpreter.get_input_details()[0]["index"]
-        interpreter.resize_tensor_input(entry, shape)
-        interpreter.allocate_tensors()
-        return interpreter, entry, interpreter.get_output_details()[0]["index"]
 
 
 def _interpreter_class() -> Callable[..., Any]:

@@ -1,7 +1,7 @@
 """Builds a LiteRT graph operator by operator. Maps are batch × rows × columns × channels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import flatbuffers
@@ -18,10 +18,11 @@ class Map:
     index: int
     channels: int
     grid: Grid | None  # None for float32.
+    flat: bool = False  # One row, in ONNX's order.
 
 
 class Graph:
-    """Only the input's size is written, so one file serves every size that the network takes."""
+    """Only the input's size is written: the interpreter works out the others."""
 
     def __init__(self, input_shape: Sequence[int]) -> None:
         self._buffers = [schema.BufferT()]
@@ -30,7 +31,7 @@ class Graph:
         self.input = Map(self._tensor(input_shape, "float32"), input_shape[1], None)
 
     def serialize(self, output: Map, description: str) -> bytes:
-        self._graph.outputs = [output.index]
+        self._graph.outputs = [(output if output.flat else self._as_in_onnx(output)).index]
         model = schema.ModelT(
             version=3,
             operatorCodes=[
@@ -102,12 +103,26 @@ class Graph:
     def stack(self, sources: Sequence[Map], grid: Grid | None) -> Map:
         inputs = [self.on_grid(source, grid).index for source in sources]
         channels = sum(source.channels for source in sources)
-        return self._add("CONCATENATION", inputs, channels, grid, schema.ConcatenationOptionsT(3))
+        options = schema.ConcatenationOptionsT(axis=-1)
+        stacked = self._add("CONCATENATION", inputs, channels, grid, options)
+        return replace(stacked, flat=sources[0].flat)
+
+    def mean(self, source: Map, grid: Grid | None) -> Map:
+        """Of each channel."""
+        inputs = [source.index, self._constant(np.array([1, 2], np.int32))]
+        return self._add("MEAN", inputs, source.channels, grid, schema.ReducerOptionsT(True))
+
+    def flatten(self, source: Map, length: int) -> Map:
+        inputs = [self._as_in_onnx(source).index, self._constant(np.array([1, length], np.int32))]
+        return replace(self._add("RESHAPE", inputs, length, None), flat=True)
 
     def unfold(self, source: Map, side: int) -> Map:
         """Each cell's channels, in `side`² groups, become a square of cells."""
         options, channels = schema.DepthToSpaceOptionsT(side), source.channels // side**2
         return self._add("DEPTH_TO_SPACE", [source.index], channels, source.grid, options)
+
+    def _as_in_onnx(self, source: Map) -> Map:
+        return self.transpose(self.on_grid(source, None), (0, 3, 1, 2))
 
     def _add(
         self, name: str, inputs: list[int], channels: int, grid: Grid | None, options: Any = None

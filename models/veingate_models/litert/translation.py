@@ -11,8 +11,6 @@ from veingate.arrays import Floats
 from veingate.errors import VeingateError
 from veingate_models.litert.graph import Graph, Grid, Map
 
-_USUAL_SIDE = 128  # For a network that takes any size.
-
 
 def translate(exact: bytes, calibrated: bytes | None, description: str) -> bytes:
     """The network `exact`, with the same input and output.
@@ -22,8 +20,7 @@ def translate(exact: bytes, calibrated: bytes | None, description: str) -> bytes
     source = onnx.load_from_string(exact).graph
     grids = _grids(onnx.load_from_string(calibrated).graph) if calibrated else None
     translation = _Translation(source, grids)
-    graph, last = translation.graph, translation.maps[source.output[0].name]
-    return graph.serialize(graph.transpose(graph.on_grid(last, None), (0, 3, 1, 2)), description)
+    return translation.graph.serialize(translation.maps[source.output[0].name], description)
 
 
 def _constants(graph: onnx.GraphProto) -> dict[str, Any]:
@@ -45,8 +42,7 @@ class _Translation:
     def __init__(self, source: onnx.GraphProto, grids: dict[str, Grid] | None) -> None:
         self._constants, self._grids = _constants(source), grids
         entry = source.input[0]
-        _, channels, *sides = (each.dim_value for each in entry.type.tensor_type.shape.dim)
-        graph = self.graph = Graph([1, channels, *(side or _USUAL_SIDE for side in sides)])
+        graph = self.graph = Graph([side.dim_value for side in entry.type.tensor_type.shape.dim])
         first = graph.transpose(graph.input, (0, 2, 3, 1))
         self.maps = {entry.name: graph.on_grid(first, (grids or {}).get(entry.name))}
 
@@ -78,7 +74,7 @@ class _Translation:
             case "Add" if len(maps) == 2:
                 result = graph.sum(maps[0], maps[1], self._grid(name), relu=relu)
             case "Concat" if about["axis"] == 1:
-                result = graph.stack(maps, self._grid(name))
+                result = graph.stack(maps, None if maps[0].flat else self._grid(name))
             case "Resize" if about["mode"] == b"nearest" and list(values[-1]) == [1, 1, 2, 2]:
                 result = graph.unfold(graph.stack(4 * maps, maps[0].grid), 2)
             case "DepthToSpace" if about["mode"] == b"CRD":
@@ -91,6 +87,10 @@ class _Translation:
                 count = maps[0].channels * side**2
                 picks = np.eye(count, dtype=np.float32).reshape(count, -1, side, side)
                 result = graph.on_grid(self._picked(maps[0], picks), self._grid(name))
+            case "Reshape" if len(values[0]) == 2:
+                result = graph.flatten(maps[0], int(values[0][1]))
+            case "ReduceMean" if about["keepdims"] and set(values[0] % 4) == {2, 3}:
+                result = graph.mean(maps[0], self._grid(name))
             case _:
                 raise VeingateError(
                     f"This network's {node.op_type} has no translation for LiteRT. Only the "
@@ -125,7 +125,7 @@ class _Translation:
         return self.graph.unfold(self.graph.convolve(source, weights, bias, grid, relu=relu), side)
 
     def _picked(self, source: Map, picks: Floats) -> Map:
-        """Moves values about with a kernel of zeros and ones, which needs no fixed size."""
+        """Moves values about with a kernel of zeros and ones."""
         bias = np.zeros(len(picks), np.float32)
         return self.graph.convolve(source, picks, bias, source.grid, strides=picks.shape[2:])
 
