@@ -1,1 +1,1 @@
-"""Parts of tools/benchmark.py."""
+"""The modes of tools/benchmark.py."""

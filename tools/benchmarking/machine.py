@@ -1,10 +1,19 @@
 """Names the computer, and reads a board's temperature and throttling."""
 
+import os
 import platform
 import re
 import shutil
 import subprocess
 from pathlib import Path
+
+import cv2
+
+
+def keep_to_one_core() -> None:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    cv2.setNumThreads(1)
 
 
 def describe() -> str:

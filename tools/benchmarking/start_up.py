@@ -8,7 +8,7 @@ from pathlib import Path
 
 from veingate import Recognizer
 
-recognizer = Recognizer(sys.argv[1])
+recognizer = Recognizer(**json.loads(sys.argv[1]))
 gallery = recognizer.gallery()
 with Path(sys.argv[2]).open() as stored:
     for number, line in enumerate(stored):

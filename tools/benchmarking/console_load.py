@@ -6,9 +6,7 @@ is Chromium. The door's latency runs from the start of a frame's step to its dec
 
 import multiprocessing
 import os
-import random
 import statistics
-import sys
 import threading
 import time
 from contextlib import closing
@@ -18,19 +16,14 @@ from typing import Any
 
 import click
 
-from veingate.service.protocol import Event
-from veingate.simulation.hands import render_hand, synthetic_templates
-from veingate.simulation.live import LiveDoor, live_door
-from veingate.site import logins, people
-from veingate.site.creation import create_site
-from veingate.site.members import Members
-from veingate.site.site import Site
-from veingate.store.credentials import Hand
-from veingate.store.keys import new_id
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from benchmarking import sites
 from support.consoles import PASSWORD, Volunteer, announced_url, chromium, running
 from support.sites import ADMIN, enrol
+from veingate.service.protocol import Event
+from veingate.simulation.hands import render_hand
+from veingate.simulation.live import LiveDoor, live_door
+from veingate.site import logins
+from veingate.site.creation import create_site
 
 PAGES = ("/", "/people", "/people?q=99", "/log", "/activity", "/schedules", "/backup", "/access")
 ENTRIES_A_DAY, LOADS, PAUSE_BETWEEN_PAGES_S = 2000, 7, 0.2
@@ -81,23 +74,6 @@ class Presenter:
             time.sleep(0.7)
 
 
-def fill(site: Site, count: int) -> None:
-    rng, now, ids = random.Random(0), site.now().at, []
-    enrol(site, "member-01", 2)
-    logins.add_administrator(site, ADMIN, PASSWORD, by=ADMIN)
-    # A few made-up hands, repeated, cost the search as much as all different ones.
-    made_up = list(synthetic_templates(Members(site).recognizer, 20, seed=0))
-    with site.write():
-        for number in range(count - 1):
-            ids.append(people.add(site, f"member-{number:05}", by=ADMIN).id)
-            hand = Hand(new_id(), ids[-1], site.model_kind, now)
-            site.store.hands.add(hand, [bytes(each) for each in rng.choice(made_up)])
-        for age in range(30 * ENTRIES_A_DAY, 0, -1):
-            at = now - age * 86_400 / ENTRIES_A_DAY
-            site.store.audit.append(at, "granted", rng.choice(ids), None, {"method": "hand"})
-    site.store.db.empty_log()
-
-
 def time_pages(page: Any, url: str, paths: list[str]) -> None:
     page.request.post(f"{url}/sign-in", form={"name": ADMIN, "password": PASSWORD})
     timing = "performance.getEntriesByType('navigation')[0].toJSON()"
@@ -126,13 +102,15 @@ def report(name: str, values_ms: list[float]) -> float:
     return p99
 
 
-@click.command()
+@click.command(help=__doc__)
 @click.option("--people", "count", default=10_000, help="Each has one hand.")
 @click.option("--presentations", default=100, help="For each of the three measurements.")
 def main(count: int, presentations: int) -> None:
     door = Presenter()
     with TemporaryDirectory() as folder, closing(create_site(Path(folder), by=ADMIN)) as site:
-        fill(site, count)
+        enrol(site, "member-01", 2)
+        logins.add_administrator(site, ADMIN, PASSWORD, by=ADMIN)
+        sites.fill(site, count - 1, 30 * ENTRIES_A_DAY)
         paths = [*PAGES, f"/people/{site.person('member-01').id}"]
         with (
             live_door(site, door.hear) as live,
@@ -163,7 +141,3 @@ def main(count: int, presentations: int) -> None:
             print(
                 f"p99 changed by {report('door, console busy', door.latencies_ms) / alone - 1:+.0%}"
             )
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,6 @@
 
 import random
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -12,46 +11,20 @@ from tempfile import TemporaryDirectory
 import click
 import cv2
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
+from benchmarking.sites import code, fill, name
 from support.broker import Mosquitto, answer_to, simulated
 from support.building import named_site, pair
 from support.doors import MEMBER
 from support.sites import ADMIN, enrol, hand
 from veingate.service.client import DoorClient
 from veingate.service.protocol import Event
-from veingate.simulation.hands import synthetic_templates
-from veingate.site import codes, entry, people
+from veingate.site import entry, people
 from veingate.site.clock import SystemClock
-from veingate.site.members import Members
 from veingate.site.sharing import doors
 from veingate.site.site import Site
-from veingate.store.credentials import Hand
-from veingate.store.keys import new_id
 
 REVOCATIONS, REVOKED_OFFLINE, PRESENTATIONS = 20, 20, 10
-DISTINCT_HANDS = 50  # Making more is slow, and a transfer does not look inside a template.
 FIRST_SHOWN_AT, SHOWN_EVERY = 15, 2
-
-
-def name(number: int) -> str:
-    return f"member-{number:05}"
-
-
-def code(number: int) -> str:
-    return str(4938100000 + number)
-
-
-def fill(site: Site, count: int) -> None:
-    made = synthetic_templates(Members(site).recognizer, DISTINCT_HANDS, seed=0)
-    hands = [list(map(bytes, templates)) for templates in made]
-    with site.write():
-        for number in range(count):
-            person = people.add(site, name(number), by=ADMIN)
-            enrolled = Hand(new_id(), person.id, site.model_kind, site.now().at)
-            site.store.hands.add(enrolled, hands[number % DISTINCT_HANDS])
-            codes.give(site, person.name, code(number), by=ADMIN)
-    site.store.db.empty_log()
 
 
 def seconds_until(condition: Callable[[], object], poll_s: float = 0.005) -> float:
@@ -134,7 +107,3 @@ def main(count: int) -> None:
         enrol(side, "member-01", MEMBER)
         running, stalled = map(statistics.median, time_grants(side, broker))
         print(f"From hand to grant: {running:.0f} ms; with the broker stalled: {stalled:.0f} ms")
-
-
-if __name__ == "__main__":
-    main()

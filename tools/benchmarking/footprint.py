@@ -4,7 +4,6 @@ The processes and drivers are the real ones. The tests' stand-ins replace the GP
 libraries, and the time they take to make frames counts against the door.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -13,29 +12,17 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from veingate.simulation.hands import synthetic_templates
-from veingate.site import people
-from veingate.site.creation import create_site
-from veingate.site.members import Members
-from veingate.store.credentials import Hand
-from veingate.store.keys import new_id
+import click
 
-STAND_INS = Path(__file__).parents[1] / "tests/support/board"
+from benchmarking import sites
+from veingate.site.creation import create_site
+
+STAND_INS = Path(__file__).parents[2] / "tests/support/board"
 SETTINGS = """
 camera = {driver = "picamera2"}
 wiring = {gpio="RPi.GPIO", relay=17, relay_active="high", lock="fail_secure_strike", led_850=22}
 """
 SETTLE_SECONDS = 3
-
-
-def fill_site(folder: Path, hands: int) -> None:
-    with closing(create_site(folder, by="tool")) as site, site.write():
-        recognizer = Members(site).recognizer
-        for number, templates in enumerate(synthetic_templates(recognizer, hands, seed=0)):
-            person = people.add(site, f"member-{number:04}", by="tool")
-            hand = Hand(new_id(), person.id, site.model_kind, site.now().at)
-            site.store.hands.add(hand, [bytes(template) for template in templates])
-    (folder / "veingate.toml").write_text(SETTINGS)
 
 
 def processes(supervisor: int) -> dict[str, Path]:
@@ -82,15 +69,12 @@ def measure(folder: Path, seconds: float) -> None:
     print(f"together, with shared pages counted once: {shared:.0f} MB")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hands", type=int, default=1000)
-    parser.add_argument("--seconds", type=float, default=20)
-    arguments = parser.parse_args()
+@click.command(help=__doc__)
+@click.option("--hands", default=1000)
+@click.option("--seconds", default=20.0, help="Of idling.")
+def main(hands: int, seconds: float) -> None:
     with TemporaryDirectory() as folder:
-        fill_site(Path(folder, "site"), arguments.hands)
-        measure(Path(folder), arguments.seconds)
-
-
-if __name__ == "__main__":
-    main()
+        with closing(create_site(Path(folder, "site"), by=sites.BY)) as site:
+            sites.fill(site, hands)
+        (site.folder / "veingate.toml").write_text(SETTINGS)
+        measure(Path(folder), seconds)
