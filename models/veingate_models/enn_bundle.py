@@ -62,8 +62,7 @@ def whitened(lengths: Floats) -> Constants:
 def published(lengths: Floats) -> Constants:
     """The paper's 34 lengths as they are."""
     used = lengths[..., features.PUBLISHED]
-    half_widths = np.ptp(used[:, :ENROLMENT], axis=1) / 2
-    floors = np.maximum(0.01 * used.mean((0, 1)), np.median(half_widths, 0) / 2)
+    floors = published_floors(np.concatenate(used), np.ptp(used[:, :ENROLMENT], axis=1) / 2)
     return Constants(
         relative=False,
         weights=np.eye(features.COUNT)[features.PUBLISHED].tolist(),
@@ -76,6 +75,11 @@ def published(lengths: Floats) -> Constants:
         agreement=0,
         node_calibration=_UNCALIBRATED,
     )
+
+
+def published_floors(lengths: Floats, half_widths: Floats) -> Floats:
+    """The least half-widths, from a row for each picture and one for each node."""
+    return np.asarray(np.maximum(0.01 * lengths.mean(0), np.median(half_widths, 0) / 2))
 
 
 VARIANTS = {"whitened": whitened, "paper": published}
