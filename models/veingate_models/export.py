@@ -3,7 +3,8 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnx
@@ -19,10 +20,13 @@ from onnxruntime import quantization
 _INPUT = "input"
 
 
-def exported(role: str, model: nn.Module, examples: Floats) -> dict[str, bytes]:
+def exported(
+    role: str, model: nn.Module, examples: Floats, left_exact: Collection[str] = ()
+) -> dict[str, bytes]:
     """A bundle's files for one network. The examples set the ranges of its int8 form."""
     exact = to_onnx(model, examples[:1])
-    return {f"{role}.float32.onnx": exact, f"{role}.int8.onnx": to_int8(exact, examples[:, None])}
+    small = to_int8(exact, examples[:, None], left_exact)
+    return {f"{role}.float32.onnx": exact, f"{role}.int8.onnx": small}
 
 
 def to_onnx(model: nn.Module, example: Floats) -> bytes:
@@ -44,26 +48,41 @@ def to_onnx(model: nn.Module, example: Floats) -> bytes:
     return bytes(proto.SerializeToString())
 
 
-def to_int8(model: bytes, examples: Iterable[Floats]) -> bytes:
-    """Weights keep to 7 bits, since x86 without VNNI overflows on 8 and gives other templates."""
+def to_int8(model: bytes, examples: Iterable[Floats], left_exact: Collection[str] = ()) -> bytes:
+    """Weights keep to 7 bits, since x86 without VNNI overflows on 8 and gives other templates.
+
+    Operators of the types `left_exact` stay in float32.
+    """
+    proto = onnx.load_from_string(model)
     feeds = ({_INPUT: example} for example in examples)
 
     class Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
         def get_next(self) -> dict[str, Floats] | None:
             return next(feeds, None)
 
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, _without_advice():
         target = Path(folder) / "int8.onnx"
         quantization.quantize_static(
-            onnx.load_from_string(model),
+            proto,
             target,
             Reader(),
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
+            nodes_to_exclude=[node.name for node in proto.graph.node if node.op_type in left_exact],
             extra_options={"CalibMovingAverage": True},
         )
         return target.read_bytes()
+
+
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """The quantizer logs advice for its programmer, which would only worry an owner."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def int8_product(zero: int) -> bytes:

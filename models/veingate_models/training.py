@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,8 +22,32 @@ Loss = Callable[..., Tensor]  # Takes the network's output, then the rest of the
 _CHECKPOINT_STEPS, _CHECKPOINT_S = 250, 15  # Whichever comes first.
 
 
+class Learner:
+    """A network in training, with its optimiser."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = network.train()
+        self.optimiser = torch.optim.AdamW(
+            network.parameters(), betas=(0.9, 0.98), weight_decay=0.03, fused=True
+        )
+
+    def step(self, batch: Sequence[Floats], loss_of: Loss, rate: float) -> float:
+        self.optimiser.param_groups[0]["lr"] = rate
+        pictures, *labels = (torch.from_numpy(part).to(self.device) for part in batch)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
+            output = self.network(pictures.contiguous(memory_format=torch.channels_last))
+            loss = loss_of(output.float(), *labels)
+        self.optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(self.network.parameters(), 5.0, foreach=True)
+        self.optimiser.step()
+        return loss.item()
+
+
 @contextmanager
-def _without_denormals() -> Iterator[None]:
+def without_denormals() -> Iterator[None]:
     """A confident softmax is full of them, and they are slow."""
     torch.set_flush_denormal(True)
     try:
@@ -31,7 +56,7 @@ def _without_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-@_without_denormals()
+@without_denormals()
 def train(
     network: nn.Module,
     batches: Batches,
@@ -44,43 +69,45 @@ def train(
     warm_up: int = 100,
 ) -> None:
     """Each step has its own seed, so a resumed run sees the batches that a whole one would."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), 1e-8, 0.03, fused=True)
-    done = _resume(checkpoint, network, optimiser) if checkpoint.exists() else 0
+    learner = Learner(network)
+    done = (resume(checkpoint, [learner]) or {"step": 0})["step"]
     title = checkpoint.stem + (f", resumed at step {done}" if done else "")
     progress = tqdm(range(done, steps), title, steps, initial=done, mininterval=5)
     losses, saved_at = [], time.monotonic()
     for step in progress:
         torch.manual_seed(seed * steps + step)  # For dropout.
         fall = math.sqrt(max(0.0, 1 - step / steps)) * (1 + math.cos(math.pi * step / steps)) / 2
-        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / warm_up, math.sqrt(fall))
         batch = batches(np.random.default_rng([seed, step]))
-        pictures, *labels = (torch.from_numpy(part).to(device) for part in batch)
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            output = network(pictures.contiguous(memory_format=torch.channels_last))
-            loss = loss_of(output.float(), *labels)
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
-        optimiser.step()
-        losses.append(loss.item())
+        pace = min((step + 1) / warm_up, math.sqrt(fall))
+        losses.append(learner.step(batch, loss_of, rate * pace))
         progress.set_postfix(loss=f"{np.mean(losses[-100:]):.4f}", refresh=False)
         overdue = time.monotonic() > saved_at + _CHECKPOINT_S
         if overdue or (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save({**state, "step": step + 1}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            save(checkpoint, [learner], {"step": step + 1})
             saved_at = time.monotonic()
     network.cpu().eval()
 
 
-def _resume(checkpoint: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> int:
+def save(checkpoint: Path, learners: Sequence[Learner], progress: dict[str, Any]) -> None:
+    states = [(each.network.state_dict(), each.optimiser.state_dict()) for each in learners]
+    partial = checkpoint.with_suffix(".part")
     try:
-        saved = torch.load(checkpoint, map_location="cpu")
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
-        return int(saved["step"])
+        torch.save((states, progress), partial)
+    except RuntimeError:
+        raise VeingateError(f"Cannot write {partial}. Make room on the disk.") from None
+    partial.replace(checkpoint)
+
+
+def resume(checkpoint: Path, learners: Sequence[Learner]) -> dict[str, Any] | None:
+    """The progress that was saved, if any."""
+    if not checkpoint.exists():
+        return None
+    try:
+        states, progress = torch.load(checkpoint, map_location="cpu")
+        for learner, (network, optimiser) in zip(learners, states, strict=True):
+            learner.network.load_state_dict(network)
+            learner.optimiser.load_state_dict(optimiser)
+        return dict(progress)
     except (RuntimeError, OSError, EOFError, LookupError, ValueError, pickle.UnpicklingError):
         raise VeingateError(f"{checkpoint} is damaged. Delete it to start afresh.") from None
 

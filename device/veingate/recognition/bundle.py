@@ -45,7 +45,7 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     crop: Crop
     calibration: Calibration
     search: Search = Search()
-    locator: Literal["network", "contour"] = "network"  # What finds a palm in a frame.
+    locator: Literal["hrnet", "contour"] = "hrnet"  # What finds a palm in a frame.
     vector_length: Annotated[int, msgspec.Meta(ge=0, le=65536)] = 0  # Of a describer's one vector.
     sha256: dict[_FileName, str] = {}  # Of every other file.
 

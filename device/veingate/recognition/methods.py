@@ -51,7 +51,7 @@ _FINDERS = {
     "finger": "finger.finder.FingerFinder",
     "thermal": "thermal.finder.ThermalFinder",
 }
-_PALM_LOCATORS = {"network": _FINDERS["palm"], "contour": "palm.contour_finder.ContourFinder"}
+_PALM_LOCATORS = {"hrnet": _FINDERS["palm"], "contour": "palm.contour_finder.ContourFinder"}
 _MATCHERS = {
     "dense": "dense.matcher.DenseMatcher",
     "unet-eca": "vector.matcher.VectorMatcher",

@@ -62,6 +62,6 @@ class Method:
             method=self.name,
             crop=self.crops[modality] or shipped.crop,
             calibration=_REFUSES_ALL,
-            locator="contour" if self.by_contour and modality == "palm" else "network",
+            locator="contour" if self.by_contour and modality == "palm" else "hrnet",
             sha256={},
         )

@@ -12,7 +12,7 @@ from veingate_models.trainer.hands import Hand
 
 SCORES = (0.001, 0.05, 0.3, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
 _EXTRAPOLATION = 2
-_MOST_PICTURES = 600  # On each side of the table of pairs.
+_MOST_PICTURES = 120  # On each side of the table of pairs.
 _LEAST_SLOPE = 1e-3
 
 
@@ -24,6 +24,11 @@ class Trial:
     strangers: Floats  # Among themselves.
     against_learned: Floats  # A network draws strangers towards the hands that it was taught.
     hands: int
+
+    @property
+    def measured_to(self) -> float:
+        """Pictures of one hand are not independent, so it is pairs of hands that count."""
+        return math.floor(10 * math.log10(self.hands * (self.hands - 1) / 2)) / 10
 
 
 def try_on(recognizer: Recognizer, kept_back: list[Hand], learned: list[Hand]) -> Trial:
@@ -39,11 +44,11 @@ def try_on(recognizer: Recognizer, kept_back: list[Hand], learned: list[Hand]) -
 
 
 def cautious_calibration(trial: Trial) -> Calibration:
-    """Pictures of one hand are not independent, so it is pairs of hands that count as measured."""
-    measured_to = math.floor(10 * math.log10(trial.hands * (trial.hands - 1) / 2)) / 10
     curves = [_curve(each, trial.hands) for each in (trial.strangers, trial.against_learned)]
     evidence = tuple(np.max(curves, 0).round(6).tolist())
-    return Calibration(evidence, SCORES, measured_to, measured_to + _EXTRAPOLATION)
+    return Calibration(
+        evidence, SCORES, trial.measured_to, round(trial.measured_to + _EXTRAPOLATION, 1)
+    )
 
 
 def _curve(strangers: Floats, hands: int) -> Floats:
