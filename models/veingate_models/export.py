@@ -21,11 +21,15 @@ _INPUT = "input"
 
 
 def exported(
-    role: str, model: nn.Module, examples: Floats, left_exact: Collection[str] = ()
+    role: str,
+    model: nn.Module,
+    examples: Floats,
+    left_exact: Collection[str] = (),
+    clip: bool = True,
 ) -> dict[str, bytes]:
     """A bundle's files for one network. The examples set the ranges of its int8 form."""
     exact = to_onnx(model, examples[:1])
-    small = to_int8(exact, examples[:, None], left_exact)
+    small = to_int8(exact, examples[:, None], left_exact, clip)
     return {f"{role}.float32.onnx": exact, f"{role}.int8.onnx": small}
 
 
@@ -48,10 +52,13 @@ def to_onnx(model: nn.Module, example: Floats) -> bytes:
     return bytes(proto.SerializeToString())
 
 
-def to_int8(model: bytes, examples: Iterable[Floats], left_exact: Collection[str] = ()) -> bytes:
+def to_int8(
+    model: bytes, examples: Iterable[Floats], left_exact: Collection[str] = (), clip: bool = True
+) -> bytes:
     """Weights keep to 7 bits, since x86 without VNNI overflows on 8 and gives other templates.
 
-    Operators of the types `left_exact` stay in float32.
+    Operators of the types `left_exact` stay in float32. `clip` fits each range to a usual
+    example and not to the most extreme, which suits a shallow network.
     """
     proto = onnx.load_from_string(model)
     feeds = ({_INPUT: example} for example in examples)
@@ -70,7 +77,7 @@ def to_int8(model: bytes, examples: Iterable[Floats], left_exact: Collection[str
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
             nodes_to_exclude=[node.name for node in proto.graph.node if node.op_type in left_exact],
-            extra_options={"CalibMovingAverage": True},
+            extra_options={"CalibMovingAverage": clip},
         )
         return target.read_bytes()
 

@@ -33,9 +33,11 @@ class Job:
         return sum(len(hand.sightings) for hand in self.hands)
 
     def try_out(self, fitted: "Fitted", precision: str | None = None) -> Recognizer:
-        """What a door would make of these files."""
+        """What a door would make of these files. It is for sightings, and locates nothing."""
         bundle = Bundle.write(self.workshop / "trial", fitted.manifest, fitted.files)
-        return Recognizer(bundle.modality, model=bundle.path, precision=precision)
+        return Recognizer(
+            bundle.modality, cropped=bundle.modality != "thermal", model=bundle, precision=precision
+        )
 
 
 @dataclass(frozen=True)
