@@ -33,6 +33,7 @@ class Showroom:
         self._hands = {NAME: MEMBER}
         self._new_hands, self._takes = count(STRANGER + 1), count(3)
         self._coming: queue.Queue[str] = queue.Queue(maxsize=1)
+        self._reader = threading.Lock()  # Held while a visitor stands at the door.
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -48,9 +49,11 @@ class Showroom:
             self._coming.put_nowait(name)
 
     def invite(self) -> None:
-        name = authorisation.unused_name(self.site)
-        allowed = authorisation.authorise(self.site, name, by=ADMINISTRATOR, consent=True)
-        authorisation.offer(self.site, allowed)
+        """Waits for the last visitor to leave, whose hand would count as the first placement."""
+        with self._reader:
+            name = authorisation.unused_name(self.site)
+            allowed = authorisation.authorise(self.site, name, by=ADMINISTRATOR, consent=True)
+            authorisation.offer(self.site, allowed)
 
     def close(self) -> None:
         self._closed.set()
@@ -60,8 +63,9 @@ class Showroom:
         while not self._closed.is_set():
             if running := self._enrolment():
                 self._enrol(running.person)
-            with suppress(queue.Empty):
-                self._arrive(self._coming.get(timeout=0.1))
+            with suppress(queue.Empty), self._reader:
+                self._arrive(self._coming.get_nowait())
+            self._closed.wait(0.05)
 
     def _arrive(self, name: str) -> None:
         if self.site.code_first:
