@@ -164,3 +164,21 @@ def test_a_new_camera_lists_those_enrolled_with_the_old_one(site, members):
     enrol(site, "member-02", 2, members)
     listed = [(person.name, why) for person, why in status.should_enrol_again(site)]
     assert listed == [("member-01", "other_camera")]
+
+
+def test_a_score_beyond_the_bundles_trust_counts_half(site, members, tmp_path):
+    person, shipped = enrol(site, "member-01", 1, members), members.recognizer.bundle
+    score = members.identify(members.describe(hand(1, 3))).score
+
+    def admitted(trusted_to):
+        """By a bundle under which the member scores 5, where the site needs 4."""
+        scores = tuple(each * 5 / score for each in shipped.calibration.scores)
+        weak = replace(shipped.calibration, scores=scores, trusted_to=trusted_to)
+        shipped.rewrite(tmp_path / "weak", replace(shipped.manifest, calibration=weak))
+        models.use(site, tmp_path / "weak", by=ADMIN)
+        door = Members(site)
+        sample = door.describe(hand(1, 3))
+        return [door.identify(sample).person_id, door.verify(person.id, sample).person_id]
+
+    assert admitted(trusted_to=4) == [person.id, person.id]
+    assert admitted(trusted_to=2) == [None, None]

@@ -125,4 +125,6 @@ def test_a_site_that_needs_more_than_its_model_can_promise_is_warned(site):
     edit_settings(site, "false_accept = 1e-4", "false_accept = 1e-9")
     assert "too_many_hands_for_model" in concerns(site)
     edit_settings(site, 'entry = "hand"', 'entry = "code_then_hand"')
+    assert "too_many_hands_for_model" in concerns(site)
+    edit_settings(site, "false_accept = 1e-9", "false_accept = 1e-6")
     assert "too_many_hands_for_model" not in concerns(site)

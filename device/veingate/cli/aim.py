@@ -43,9 +43,9 @@ def command(site: "Site", images: tuple[Path, ...], seconds: float, as_json: boo
 def _pictures(site: "Site", images: tuple[Path, ...]) -> "Iterator[View]":
     from veingate.recognition.images import read_image
     from veingate.service.aim import view_of_picture
-    from veingate.site.members import Members
+    from veingate.site import models
 
-    recognizer = Members(site).recognizer
+    recognizer = models.recognizer(site, site.model_kind)
     return (view_of_picture(recognizer, read_image(image)) for image in images)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from veingate.cli.options import json_option, pass_site
-from veingate.cli.output import answer_no, report
+from veingate.cli.output import answer_no, report, report_each
 from veingate.cli.people_options import day
+from veingate.progress import tracked
 from veingate.site import log
 from veingate.site.site import Site
 from veingate.site.spreadsheet import write_sheet
@@ -44,11 +45,12 @@ def command(
     if until:
         filters["before"] = datetime.combine(day(until, "--until"), time.max, zone).timestamp()
     events = log.events(site, **filters)
+    if not sys.stdout.isatty():
+        events = tracked(events, "writing the log", len(site.store.audit))
     if as_csv:
         write_sheet(sys.stdout, chain([[*log.COLUMNS]], map(log.as_row, events)))
-        return
-    for event in events:
-        report(event, "" if as_json else _line(event), as_json=as_json)
+    else:
+        report_each(events, _line, as_json=as_json)
 
 
 def _line(event: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """The `veingate` command. A command's module is imported only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -100,6 +101,7 @@ def run_against(site: "Site", arguments: Sequence[str]) -> int:
 
 def main() -> None:
     os.umask(0o077)
+    gc.set_threshold(50_000)  # Imports and long listings make many objects, and little garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop an ASCII console.
     sys.exit(run(sys.argv[1:]))

@@ -8,7 +8,7 @@ from veingate.cli.options import administrator, json_option, pass_site
 from veingate.cli.output import report_fields, tell
 from veingate.errors import VeingateError
 from veingate.recognition.bundle import Bundle, shipped_path
-from veingate.site import models
+from veingate.site import models, status
 from veingate.site.site import Site
 
 
@@ -37,6 +37,8 @@ def use(site: Site, path: Path, as_json: bool) -> None:
             "The door runs the older model as well until its hands are enrolled again. "
             "See `veingate people list --enrol-again`."
         )
+    for concern in status.beyond_the_model(site):
+        tell(concern.message)
     _report(site, as_json)
 
 

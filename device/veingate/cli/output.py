@@ -1,8 +1,9 @@
 """Results go to standard output, as words or as JSON. Everything else goes to standard error."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NoReturn
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NoReturn, TypeVar
 
 import click
 
@@ -11,10 +12,21 @@ BAD_INPUT = 2
 
 # File names and spreadsheet cells must not reach a terminal as escape sequences.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
+_to_json = json.JSONEncoder(default=str).encode
+Result = TypeVar("Result", bound=Mapping[str, object])
 
 
 def report(result: Mapping[str, object], words: str, *, as_json: bool) -> None:
-    click.echo(json.dumps(result, default=str) if as_json else _printable(words))
+    click.echo(_to_json(result) if as_json else _printable(words))
+
+
+def report_each(
+    results: Iterable[Result], words: Callable[[Result], str], *, as_json: bool
+) -> None:
+    """For a long stream, which `report` would flush line by line."""
+    lines = map(_to_json, results) if as_json else map(_printable, map(words, results))
+    while batch := list(islice(lines, 1000)):
+        click.echo("\n".join(batch))
 
 
 def report_fields(result: Mapping[str, object], *, as_json: bool) -> None:
@@ -23,26 +35,32 @@ def report_fields(result: Mapping[str, object], *, as_json: bool) -> None:
 
 
 def report_table(
-    rows: Iterable[Mapping[str, object]], columns: Sequence[str], *, as_json: bool
+    rows: Sequence[Mapping[str, object]], columns: Sequence[str], *, as_json: bool
 ) -> None:
     """JSON has every field; the table has `columns`."""
     if as_json:
-        lines = [json.dumps(row, default=str) for row in rows]
+        report_each(rows, str, as_json=True)
     else:
-        cells = [[name.upper().replace("_", " ") for name in columns]]
-        cells += [[_printable(in_words(row[name])) for name in columns] for row in rows]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    if lines:
-        click.echo("\n".join(lines))
+        padded = [_column(name, [row[name] for row in rows]) for name in columns]
+        click.echo("\n".join(map(str.rstrip, map("  ".join, zip(*padded, strict=True)))))
+
+
+def _column(name: str, values: list[object]) -> list[str]:
+    cells = [name.upper().replace("_", " "), *map(in_words, values)]
+    if not "".join(cells).isprintable():
+        cells = list(map(_printable, cells))
+    width = max(map(len, cells))
+    return [cell.ljust(width) for cell in cells]
 
 
 def in_words(value: object) -> str:
-    if isinstance(value, bool):
+    if value is None:
+        return "-"
+    if type(value) is bool:
         return "yes" if value else "no"
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return ", ".join(map(in_words, value)) or "-"
-    return "-" if value is None else str(value)
+    return str(value)
 
 
 def tell(message: str) -> None:
@@ -55,4 +73,6 @@ def answer_no() -> NoReturn:
 
 
 def _printable(text: str) -> str:
+    if text.isprintable():
+        return text
     return text.translate(_CONTROLS).encode(errors="backslashreplace").decode()

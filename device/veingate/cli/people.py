@@ -1,20 +1,38 @@
 """veingate people"""
 
+from operator import attrgetter
 from typing import Any
 
 import click
 
-from veingate.cli import people_files, people_privacy
 from veingate.cli.options import administrator, ask_secret, json_option, pass_site
 from veingate.cli.output import report, report_table, tell
 from veingate.cli.people_options import read_terms, terms_options
 from veingate.errors import VeingateError
-from veingate.site import codes, people, status
+from veingate.site import codes, people
 from veingate.site.site import Site
 from veingate.store.people import Person
 
+_terms_of = attrgetter(*people.TERMS)
 
-@click.group("people", commands=[*people_files.COMMANDS, *people_privacy.COMMANDS])
+
+class _People(click.Group):
+    """The rarer commands import a lot, which `list` should not wait for."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            self.list_commands(ctx)
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from veingate.cli import people_files, people_privacy
+
+        for each in (*people_files.COMMANDS, *people_privacy.COMMANDS):
+            self.add_command(each)
+        return super().list_commands(ctx)
+
+
+@click.group("people", cls=_People)
 def command() -> None:
     """Add, list, revoke, erase, import and export people."""
 
@@ -53,6 +71,8 @@ def list_people(site: Site, search: str, enrol_again: bool, as_json: bool) -> No
     rows = [_row(listed) for listed in people.listing(site, search)]
     columns = ["person", "state", "until", "groups", "hands", "codes", "administrator"]
     if enrol_again:
+        from veingate.site import status
+
         reasons = {person.id: reason for person, reason in status.should_enrol_again(site)}
         rows = [row | {"reason": reasons[row["id"]]} for row in rows if row["id"] in reasons]
         columns.append("reason")
@@ -136,7 +156,7 @@ def _row(listed: people.Listed) -> dict[str, Any]:
         "person": person.name,
         "active": listed.state == "active",
         "state": listed.state,
-        **{term: getattr(person, term) for term in people.TERMS},
+        **dict(zip(people.TERMS, _terms_of(person), strict=True)),
         "hands": listed.hands,
         "codes": listed.codes,
         "id": person.id,

@@ -1,5 +1,6 @@
 """What `identify` and `verify` share: one answer for each picture."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 
 from veingate.cli.output import BAD_INPUT, NEGATIVE, report, tell
 from veingate.errors import ADVICE, Rejected, VeingateError
+from veingate.progress import tracked
 from veingate.recognition.images import read_image
 from veingate.site import entry
 from veingate.site.members import Answer, Members, Sample
@@ -19,7 +21,7 @@ def answer_each(
 ) -> None:
     """`person` is set only for somebody whom the door would admit; `matched` for any match."""
     status = 0
-    for image in images:
+    for image in images if sys.stdout.isatty() else tracked(images, "matching"):
         try:
             frame = read_image(Path(image))
         except VeingateError as error:

@@ -18,6 +18,7 @@ from veingate.site.site import Site
 @pass_site
 def command(site: Site, name: str, images: tuple[str, ...], as_json: bool) -> None:
     """Say whether each picture shows PERSON's hand, as if they had typed their code first."""
-    person, members = site.person(name), Members(site)
+    person = site.person(name)
+    members = Members(site, only=person.id)
     verify = partial(members.verify, person.id, guess_chance=codes.guess_chance(site))
     answer_each(members, images, verify, as_json)

@@ -17,7 +17,7 @@ from veingate.service.reasons import CAMERA_FAULTS, explain
 from veingate.service.strobe import Shot, thumbnail
 from veingate.service.views import view_of
 from veingate.service.window import stored_flat_field
-from veingate.site.members import Members
+from veingate.site import models
 from veingate.site.site import Site
 
 
@@ -33,7 +33,7 @@ def views_from_door(door: DoorClient) -> Iterator[View]:
 def views_from_camera(site: Site, bench: Bench) -> Iterator[View]:
     settings = site.settings
     check_complete(settings, site.folder)
-    recognizer, flat_field = Members(site).recognizer, stored_flat_field(site)
+    recognizer, flat_field = models.recognizer(site, site.model_kind), stored_flat_field(site)
     with (
         only_door(site.folder),
         closing(Pins(bench.open_gpio(), settings.wiring, OUTPUTS_OF["capture"])) as leds,

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from msgspec import UNSET
 
 from veingate.arrays import Image
+from veingate.progress import tracked, waiting
 from veingate.recognition.images import read_image
 from veingate.service.protocol import Event
 from veingate.simulation.devices import FRAME_SECONDS
@@ -42,14 +43,16 @@ def rehearsal(site: Site, listener: Callable[[Event], None]) -> Iterator[Rig]:
 def picture_reader(steps: Sequence[Step], folder: Path) -> ReadPicture:
     """Reads every picture once now, so that a bad one stops the scenario before it starts."""
     read = lru_cache(maxsize=128)(lambda name: read_image(folder / name))
-    for name in dict.fromkeys(name for step in steps for name in step.pictures):
+    names = dict.fromkeys(name for step in steps for name in step.pictures)
+    for name in tracked(names, "reading pictures"):
         read(name)
     return read
 
 
 def play(rig: Rig, steps: Sequence[Step], read: ReadPicture, run: Callable[[Step], None]) -> None:
     for step in steps:
-        advance(rig, step.at)
+        with waiting("simulating"):
+            advance(rig, step.at)
         if step.end is not UNSET:
             return
         if step.run is UNSET:

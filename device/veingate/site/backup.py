@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from msgspec import Struct, msgpack
 
 from veingate.access.clock_trust import DAY_S
 from veingate.errors import VeingateError
+from veingate.progress import tracked
 from veingate.site.settings import SETTINGS_FILE
 from veingate.site.site import Site
 from veingate.store.archive import CHUNK_BYTES, Recipient, may_be_overwritten, write_archive
@@ -122,7 +122,8 @@ def _write(site: Site, backup: Taken, recipient: Recipient, by: str | None) -> N
                 for abandoned in private_folder(path.parent).glob(f".{site.id}-*.partial"):
                     abandoned.unlink()
             with snapshot.db.path.open("rb") as database, replacing(path) as file:
-                pages = iter(partial(database.read, CHUNK_BYTES), b"")
+                chunks = range(0, snapshot.db.path.stat().st_size, CHUNK_BYTES)
+                pages = (database.read(CHUNK_BYTES) for _ in tracked(chunks, "encrypting"))
                 write_archive(file, recipient, chain([msgpack.encode(manifest)], pages))
             with site.write():
                 others = [other for other in taken(site) if other.path != backup.path]

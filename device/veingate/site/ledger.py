@@ -1,6 +1,5 @@
 """Taking rights away so that no restore gives them back."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +32,7 @@ def note(site: Site, act: Act, person_id: str = "") -> None:
 
 def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
     """Carry out the acts that this store has not seen. Returns how many people they touched."""
-    store, touched = site.store, set()
+    store, touched, erased = site.store, set(), set()
     with site.write():
         for tombstone in tombstones:
             if tombstone.act == "withdrawn":
@@ -45,7 +44,7 @@ def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
             touched.add(person.id)
             match tombstone.act:
                 case "erased":
-                    store.delete_people([person.id])
+                    erased.add(person.id)
                     continue
                 case "revoked" | "suspended" as ban if person.standing != "revoked":
                     person = replace(person, standing=ban, standing_since=tombstone.at)
@@ -57,6 +56,8 @@ def replay(site: Site, tombstones: Iterable[Tombstone]) -> int:
                 case "codes_removed":
                     store.codes.delete_all_of(person.id)
             store.people.put(person)
+        if erased:  # All at once, since it rewrites whole tables.
+            store.delete_people(erased)
     return len(touched)
 
 
@@ -75,4 +76,6 @@ def update_copies(site: Site) -> None:
             try:
                 extend_copy(path, tombstones)
             except (OSError, VeingateError) as error:
+                import logging  # Slow to import, and rarely needed.
+
                 logging.getLogger(__name__).warning("The ledger %s is behind: %s", path, error)

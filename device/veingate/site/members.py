@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from veingate.errors import Rejected
-from veingate.recognition.calibration import threshold
+from veingate.progress import tracked
 from veingate.recognition.recognizer import Recognizer
 from veingate.recognition.template import Template
-from veingate.site import models
-from veingate.site.door_settings import LOOSEST_FALSE_ACCEPT
+from veingate.site import models, thresholds
 from veingate.site.site import Site
 from veingate.store.credentials import Hand
 
@@ -36,12 +35,15 @@ class Answer:
 
 
 class Members:
-    """For one thread. `tries` is how many frames one presentation may search."""
+    """For one thread. `tries` is how many frames one presentation may search.
 
-    def __init__(self, site: Site, *, tries: int = 1, threads: int = 1) -> None:
+    With `only`, a person's id, nobody else is loaded: that serves `verify` alone.
+    """
+
+    def __init__(self, site: Site, *, tries: int = 1, only: str | None = None) -> None:
         self.site = site
         self._tries = tries
-        self._threads = threads
+        self._only = only
         self._generation: int | None = None
         self._recognizers: dict[str, Recognizer] = {}
         self._galleries: dict[str, Gallery] = {}
@@ -60,7 +62,7 @@ class Members:
     @property
     def threshold(self) -> float:
         """The score that picks one person out of everybody."""
-        return threshold(self.site.settings.door.false_accept, max(len(self), 1) * self._tries)
+        return thresholds.to_identify(self.site, max(len(self), 1) * self._tries)
 
     def refresh(self) -> None:
         """Take in what changed in the store. Costs one small query if nothing did."""
@@ -69,7 +71,8 @@ class Members:
             generation = store.state.generation
             if generation == self._generation:
                 return
-            stored = {hand.id: hand for hand in store.hands.all()}
+            hands = store.hands.of(self._only) if self._only else store.hands.all()
+            stored = {hand.id: hand for hand in hands}
             current = self.site.model_kind
             kinds = {current, *(hand.kind for hand in stored.values())}
             for hand_id in self._hands.keys() - stored.keys():
@@ -81,9 +84,8 @@ class Members:
             self._kind = current
             for kind in self._recognizers.keys() - kinds:
                 del self._recognizers[kind], self._galleries[kind]
-            for hand in stored.values():
-                if hand.id not in self._hands:
-                    self._load(hand)
+            for hand in tracked([h for h in hands if h.id not in self._hands], "loading hands"):
+                self._load(hand)
         self._generation = generation
 
     def describe(self, frame: Image, sighting: Sighting | None = None) -> Sample:
@@ -112,7 +114,7 @@ class Members:
         if not nearest:
             return Answer(reason="unknown_hand")
         hand, score = nearest[0]
-        if not score >= self.threshold:
+        if not self._reaches(hand, score, self.threshold):
             return Answer(score=score, reason="unknown_hand")
         if any(h.person_id != hand.person_id and score - s < CLEAR_LEAD for h, s in nearest):
             return Answer(score=score, reason="ambiguous_hand")
@@ -130,15 +132,17 @@ class Members:
         best = max(filter(None, matches), key=lambda match: match.score, default=None)
         if best is None:
             return Answer(reason="unknown_hand")
-        false_accept = self.site.settings.door.false_accept
-        if self.site.modality == "thermal":  # Shape is weak evidence, so the code does its share.
-            false_accept = min(false_accept / guess_chance, LOOSEST_FALSE_ACCEPT)
-        if not best.score >= threshold(false_accept, len(hands) * self._tries):
+        needed = thresholds.to_verify(self.site, len(hands) * self._tries, guess_chance)
+        if not self._reaches(self._hands[best.label], best.score, needed):
             return Answer(score=best.score, reason="unknown_hand")
         return Answer(person_id, best.label, best.score)
 
+    def _reaches(self, hand: Hand, score: float, needed: float) -> bool:
+        calibration = self._recognizers[hand.kind].bundle.calibration
+        return score >= thresholds.with_margin(needed, calibration)
+
     def _start(self, kind: str) -> None:
-        recognizer = models.recognizer(self.site, kind, self._threads)
+        recognizer = models.recognizer(self.site, kind)
         # Thresholds are applied here, where the hands of every describer count together.
         self._galleries[kind] = recognizer.gallery(false_accept=1)
         self._recognizers[kind] = recognizer

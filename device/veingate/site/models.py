@@ -29,14 +29,14 @@ def bundle(site: Site, kind: str | None = None) -> Bundle:
     return Bundle.open(_unpacked(site, kind))
 
 
-def recognizer(site: Site, kind: str, threads: int = 1) -> "Recognizer":
+def recognizer(site: Site, kind: str) -> "Recognizer":
     """An older bundle runs on onnxruntime, since it may never have been converted for LiteRT."""
     chosen = site.settings.recognition
     if kind != site.model_kind:
         chosen = msgspec.structs.replace(chosen, runtime="onnxruntime")
     model = bundle(site, kind)
     try:
-        return _running(model, chosen, threads)
+        return _running(model, chosen)
     except VeingateError as error:
         raise StoreError("model_unusable", str(error)) from error
 
@@ -69,12 +69,10 @@ def check_modality(candidate: Bundle, modality: str) -> None:
         )
 
 
-def _running(model: Bundle, chosen: RecognitionSettings, threads: int = 1) -> "Recognizer":
+def _running(model: Bundle, chosen: RecognitionSettings) -> "Recognizer":
     from veingate.recognition.recognizer import Recognizer
 
-    return Recognizer(
-        model.modality, model=model, threads=threads, **msgspec.structs.asdict(chosen)
-    )
+    return Recognizer(model.modality, model=model, **msgspec.structs.asdict(chosen))
 
 
 def _unpacked(site: Site, kind: str) -> Path:

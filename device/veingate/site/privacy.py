@@ -1,9 +1,11 @@
 """What a person may ask for: their records, an end to consent, and erasure."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
+from veingate.progress import tracked
 from veingate.site import authorisation, backup, ledger, log
 from veingate.site.sharing import following
 from veingate.site.site import Site
@@ -40,7 +42,7 @@ def remove_hands(site: Site, name: str, *, by: str) -> list[backup.Taken]:
     following.refuse_local_change(site)
     with ledger.taking_away(site):
         person = site.person(name)
-        delete_hands(site, person, by=by, reason="requested")
+        delete_hands(site, [(person, "requested")], by=by)
     finish_deleting(site)
     return backup.taken_since(site, person.added_at)
 
@@ -58,13 +60,15 @@ def erase(site: Site, name: str, *, by: str) -> list[backup.Taken]:
     return backup.taken_since(site, person.added_at)
 
 
-def delete_hands(site: Site, person: Person, *, by: str | None, reason: str) -> None:
-    """Call inside `ledger.taking_away`, and call `finish_deleting` after it."""
-    _withdraw_authorisation(site, person)
-    ledger.note(site, "hands_removed", person.id)
-    site.store.models.drop_unused(site.model_kind)
-    site.record("hands_removed", person, by=by, reason=reason)
-    note_deleting(site)
+def delete_hands(site: Site, whose: Sequence[tuple[Person, str]], *, by: str | None) -> None:
+    """Each comes with a reason. Call inside `ledger.taking_away`, then call `finish_deleting`."""
+    for person, reason in tracked(whose, "deleting hands"):
+        _withdraw_authorisation(site, person)
+        ledger.note(site, "hands_removed", person.id)
+        site.record("hands_removed", person, by=by, reason=reason)
+    if whose:
+        site.store.models.drop_unused(site.model_kind)
+        note_deleting(site)
 
 
 def note_deleting(site: Site) -> None:

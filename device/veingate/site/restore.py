@@ -8,13 +8,14 @@ from pathlib import Path
 from msgspec import msgpack
 
 from veingate.errors import VeingateError
+from veingate.progress import tracked
 from veingate.site import authorisation, backup, ledger
 from veingate.site.clock import Clock, SystemClock
 from veingate.site.remote_unlock import CALLERS
 from veingate.site.settings import SETTINGS_FILE, Settings, load_settings, parse_settings
 from veingate.site.sharing.doors import DOORS
 from veingate.site.site import Site
-from veingate.store.archive import Recipient, read_archive
+from veingate.store.archive import CHUNK_BYTES, Recipient, read_archive
 from veingate.store.files import StoreError, make_site_folder, replacing
 from veingate.store.keys import Key
 from veingate.store.ledger import Tombstone, read_copy
@@ -121,7 +122,9 @@ def prepare(
         make_site_folder(folder)
         with present.draft() as draft:
             with present.db.explaining_failures(), draft.db.path.open("wb") as database:
-                database.writelines(chunks)
+                database.writelines(
+                    tracked(chunks, "decrypting", file.stat().st_size // CHUNK_BYTES)
+                )
             draft.start_from_copy(Key(manifest.key))
             sound = _is_sound(present)
             own = _own_settings(folder, in_use=sound and len(present.people) > 0)

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from veingate.errors import VeingateError
+from veingate.progress import tracked
 from veingate.site import codes, ledger, people
 from veingate.site.dates import AmbiguousDate, DateOrder, read_date
 from veingate.site.names import clean_name
@@ -146,7 +147,7 @@ def _carry_out(site: Site, roster: Roster, by: str, whole_list: bool) -> Changes
     changes = Changes()
     everybody = {name_key(person.name): person for person in site.store.people.search()}
     members = sum(person.standing == "active" for person in everybody.values() if person.listed)
-    for row in roster.rows:
+    for row in tracked(roster.rows, "taking in the list"):
         before = everybody.pop(name_key(row.name), None)
         try:
             changed = _take_row(site, row, before, by)
@@ -160,7 +161,7 @@ def _carry_out(site: Site, roster: Roster, by: str, whole_list: bool) -> Changes
             changes.ended.append(before.name)
         else:
             (changes.changed if changed else changes.unchanged).append(before.name)
-    for person in everybody.values():
+    for person in tracked(everybody.values(), "ending memberships"):
         if person.listed and person.standing == "active":
             (changes.ended if whole_list else changes.absent).append(person.name)
             if whole_list:

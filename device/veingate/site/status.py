@@ -8,8 +8,7 @@ from typing import NamedTuple
 from veingate.access.clock_trust import DAY_S
 from veingate.access.presentation import TRIES
 from veingate.errors import VeingateError
-from veingate.recognition.calibration import threshold
-from veingate.site import backup, ledger, models
+from veingate.site import backup, codes, ledger, models, thresholds
 from veingate.site.sharing import concerns as sharing
 from veingate.site.site import Site
 from veingate.store.ledger import read_copy
@@ -32,7 +31,7 @@ def concerns(site: Site) -> list[Concern]:
         *_disk(site),
         *_backups(site),
         *_ledger(site),
-        *_size(site),
+        *beyond_the_model(site),
         *map(Concern._make, sharing.concerns(site)),
     ]
 
@@ -114,14 +113,22 @@ def _ledger(site: Site) -> Iterator[Concern]:
             )
 
 
-def _size(site: Site) -> Iterator[Concern]:
-    hands = sum(site.store.hands.counts().values())
-    if site.code_first or not hands:
+def beyond_the_model(site: Site) -> Iterator[Concern]:
+    counts = site.store.hands.counts().values()
+    if not counts:
         return
-    trusted_to = models.bundle(site).calibration.trusted_to
-    if threshold(site.settings.door.false_accept, hands * TRIES) > trusted_to:
+    if site.code_first:
+        needed = thresholds.to_verify(site, max(counts) * TRIES, codes.guess_chance(site))
+        remedy = "Use a model that was calibrated on more hands, or loosen false_accept."
+    else:
+        needed = thresholds.to_identify(site, sum(counts) * TRIES)
+        remedy = 'Set entry = "code_then_hand" in [door].'
+    calibration = models.bundle(site).calibration
+    if needed > calibration.trusted_to:
         yield Concern(
             "too_many_hands_for_model",
-            f"Picking one of {hands} hands at this false_accept needs scores beyond what the "
-            'model is trusted for. Set entry = "code_then_hand" in [door].',
+            f"This site needs a score of {needed:.1f}, and the model is trusted to "
+            f"{calibration.trusted_to:.1f}. The door asks for "
+            f"{thresholds.with_margin(needed, calibration):.1f} instead, which refuses members "
+            f"more often. {remedy}",
         )

@@ -5,6 +5,7 @@ from datetime import datetime, time
 from pathlib import Path
 
 from veingate.access.clock_trust import DAY_S
+from veingate.progress import waiting
 from veingate.site import backup, ledger, privacy
 from veingate.site.sharing import following
 from veingate.site.site import Site
@@ -25,14 +26,14 @@ def run(site: Site) -> Done:
     now, retention = site.remember_time(), site.settings.retention
     with ledger.taking_away(site):
         due = _hands_due(site, now.at) if now.trusted else []
-        for person, reason in due:
-            privacy.delete_hands(site, person, by=None, reason=reason)
+        privacy.delete_hands(site, due, by=None)
     privacy.finish_deleting(site)
     # Whole days at a time, or the note about pruning would itself be written every hour.
-    pruned = site.store.audit.prune(
-        before=(now.at // DAY_S - retention.log_days) * DAY_S if now.trusted else 0,
-        keep_at_most=retention.log_entries,
-    )
+    with waiting("pruning the log"):
+        pruned = site.store.audit.prune(
+            before=(now.at // DAY_S - retention.log_days) * DAY_S if now.trusted else 0,
+            keep_at_most=retention.log_entries,
+        )
     if pruned:
         site.record("log_pruned", count=pruned)
     if now.trusted:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from cryptography.exceptions import InvalidTag
 
+from veingate.progress import tracked
 from veingate.store.database import Database
 from veingate.store.keyring import Keyring
 from veingate.store.keys import Key
@@ -115,9 +116,8 @@ class AuditTrail:
         with self._db.read():
             key = self._keyring.key
             previous, last = self._ends(key)
-            for id_, *row, mac in self._db.rows(
-                f"select id, {_SIGNED}, mac from audit order by id"
-            ):
+            rows = self._db.rows(f"select id, {_SIGNED}, mac from audit order by id")
+            for id_, *row, mac in tracked(rows, "checking the log", len(self)):
                 if mac != _link(key, previous, tuple(row)):
                     return f"entry {id_} was changed, or entries just before it were removed"
                 previous = mac

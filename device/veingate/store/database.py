@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from cryptography.exceptions import InvalidTag
 
+from veingate.progress import waiting
 from veingate.store.files import StoreError, locked, private_file
 
 
@@ -110,7 +111,8 @@ class Database:
         """Copy one consistent moment while others go on writing."""
         with self.explaining_failures(), closing(sqlite3.connect(private_file(path))) as copy:
             copy.executescript("pragma journal_mode = off; pragma synchronous = off")
-            self.connection.backup(copy)
+            with waiting("copying the store"):
+                self.connection.backup(copy)
 
     def rewrite(self, table: str) -> None:
         """Lay a table out afresh, since pages that stay in use keep scraps of deleted rows."""
@@ -122,12 +124,14 @@ class Database:
 
     def empty_log(self) -> bool:
         """Drop the old pages in the write-ahead log. False if a long read still needs them."""
-        with self.only_writer():
+        with self.only_writer(), waiting("saving"):
             return not self.value("pragma wal_checkpoint(truncate)")
 
     def check(self) -> None:
         """Read every page. Raises `StoreError` if any is damaged."""
-        if (verdict := self.value("pragma quick_check(1)")) != "ok":
+        with waiting("checking the store"):
+            verdict = self.value("pragma quick_check(1)")
+        if verdict != "ok":
             raise self.damaged(verdict.splitlines()[-1])
 
     def damaged(self, cause: object) -> StoreError:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from veingate.errors import VeingateError
+from veingate.progress import waiting
 
 
 class StoreError(VeingateError):
@@ -62,7 +63,8 @@ def move_durably(source: Path, target: Path) -> None:
 def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        with waiting("saving"):
+            os.fsync(descriptor)
     finally:
         os.close(descriptor)
 

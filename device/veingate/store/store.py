@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from veingate.errors import VeingateError
+from veingate.progress import waiting
 from veingate.store.audit import AuditTrail
 from veingate.store.credentials import Codes, Hands
 from veingate.store.database import Database
@@ -75,7 +76,7 @@ class Store:
 
     def continue_from(self, present: "Store") -> None:
         """Take over a later store's audit trail, so that a restore cannot cover any tracks."""
-        with self.db.explaining_failures():
+        with self.db.explaining_failures(), waiting("keeping the log"):
             self.db.connection.execute("attach ? as present", (str(present.db.path),))
             with self.db.only_writer(), self.db.connection as connection:
                 connection.execute("begin")  # "Immediate" would lock the attached store too.
@@ -99,7 +100,8 @@ class Store:
         the present file, which is damaged or absent, is set aside.
         """
         if in_place:
-            draft.db.connection.backup(self.db.connection)
+            with waiting("replacing the store"):
+                draft.db.connection.backup(self.db.connection)
             return
         draft.db.close()
         self.db.close()

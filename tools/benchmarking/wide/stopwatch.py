@@ -1,9 +1,12 @@
 """Times a call in this process, a call on another process, or a whole command."""
 
+import fcntl
 import os
 import pty
+import struct
 import subprocess
 import sys
+import termios
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,12 +42,13 @@ def call(act: Callable[[], object], times: int = 1, pid: int | None = None) -> T
 def command(folder: Path, *arguments: object) -> Timing:
     """Runs it in `folder` from a cold start, with a terminal to show progress on."""
     screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
     secrets = dict.fromkeys(["VEINGATE_PASSPHRASE", "VEINGATE_PASSWORD"], "four words make one")
     moments, shown = [time.perf_counter()], b""
     process = subprocess.Popen(
         [sys.executable, "-c", _VEINGATE, *map(str, arguments)],
         cwd=folder,
-        env=os.environ | secrets | {"VEINGATE_SITE": "site"},
+        env=os.environ | secrets | {"VEINGATE_SITE": "site", "PYTHONDONTWRITEBYTECODE": ""},
         stdin=subprocess.DEVNULL,
         stdout=terminal,
         stderr=terminal,
