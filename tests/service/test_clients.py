@@ -12,9 +12,9 @@ from support.doors import MEMBER, NEWCOMER, eventually, stocked_site
 from support.sites import ADMIN, LONG_CODE, edit_settings, hand
 from veingate.service import protocol
 from veingate.service.client import DoorClient, DoorRefused, DoorUnavailable
+from veingate.service.deciding.server import Server
 from veingate.service.messages import View
 from veingate.service.protocol import Event, State
-from veingate.service.server import Server
 from veingate.simulation.live import live_door
 from veingate.site import authorisation, log
 

@@ -8,8 +8,8 @@ from support.doors import MEMBER
 from support.fake_board import EXIT, LEDS, RELAY, hardware_toml
 from support.sites import ADMIN, hand, make_site
 from veingate.cli.main import run
-from veingate.service import aim, aim_advice, doctor
-from veingate.service.bench import Bench
+from veingate.service.checking import aim, aim_advice, doctor
+from veingate.service.checking.bench import Bench
 from veingate.simulation.devices import SimulatedCamera, SimulatedGpio
 from veingate.simulation.rig import SimulatedClock
 from veingate.site import log, people

@@ -13,8 +13,8 @@ from support.fake_board import RELAY
 from support.senxor import Emulator
 from support.sites import ADMIN, enrol, make_site
 from veingate.hardware.camera import CameraOptions, open_camera
-from veingate.service import doctor
-from veingate.service.bench import Bench
+from veingate.service.checking import doctor
+from veingate.service.checking.bench import Bench
 from veingate.simulation.devices import SimulatedGpio
 from veingate.simulation.rendering.thermal import Scene, render_thermal
 from veingate.site import codes

@@ -25,7 +25,7 @@ REPORT_SECONDS = 0.5
 @pass_site
 def command(site: "Site", images: tuple[Path, ...], seconds: float, as_json: bool) -> None:
     """Hold a hand where people will, and follow the advice. It can also judge pictures."""
-    from veingate.service import aim_advice
+    from veingate.service.checking import aim_advice
 
     good, shown = False, None
     with suppress(KeyboardInterrupt):
@@ -42,7 +42,7 @@ def command(site: "Site", images: tuple[Path, ...], seconds: float, as_json: boo
 
 def _pictures(site: "Site", images: tuple[Path, ...]) -> "Iterator[View]":
     from veingate.recognition.images import read_image
-    from veingate.service.aim import view_of_picture
+    from veingate.service.checking.aim import view_of_picture
     from veingate.site import models
 
     recognizer = models.recognizer(site, site.model_kind)
@@ -50,8 +50,8 @@ def _pictures(site: "Site", images: tuple[Path, ...]) -> "Iterator[View]":
 
 
 def _live(site: "Site", seconds: float) -> "Iterator[View]":
-    from veingate.service import aim
-    from veingate.service.bench import Bench
+    from veingate.service.checking import aim
+    from veingate.service.checking.bench import Bench
     from veingate.service.client import DoorClient, DoorUnavailable
 
     door = DoorClient(site.folder)

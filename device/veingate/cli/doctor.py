@@ -14,8 +14,8 @@ from veingate.cli.output import answer_no, report, tell
 @pass_folder
 def command(folder: Path, pulse: bool, as_json: bool) -> None:
     """Check the settings, store, clock, disk, backups, supply, pins, camera and LEDs."""
-    from veingate.service import doctor
-    from veingate.service.bench import Bench
+    from veingate.service.checking import doctor
+    from veingate.service.checking.bench import Bench
     from veingate.site.settings import load_settings
 
     settings = load_settings(folder)

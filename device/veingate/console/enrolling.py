@@ -7,7 +7,7 @@ from typing import Literal
 from veingate.console.context import Context
 from veingate.errors import VeingateError
 from veingate.service.client import DoorRefused, DoorUnavailable
-from veingate.service.enrol_desk import BLOCKERS
+from veingate.service.deciding.enrol_desk import BLOCKERS
 from veingate.site import authorisation
 from veingate.site.site import Site
 

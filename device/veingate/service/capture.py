@@ -8,13 +8,13 @@ from veingate.hardware.camera import Camera
 from veingate.hardware.gpio import Gpio
 from veingate.service import messages
 from veingate.service.damage import damage_to_the_store
-from veingate.service.enrol_session import EnrolSession
-from veingate.service.eye import Eye, Glance
 from veingate.service.links import Link
 from veingate.service.messages import REPORT_SECONDS, Task
 from veingate.service.pins import OUTPUTS_OF, Pins
-from veingate.service.views import view_of
-from veingate.service.window import Window
+from veingate.service.seeing.enrol_session import EnrolSession
+from veingate.service.seeing.eye import Eye, Glance
+from veingate.service.seeing.views import view_of
+from veingate.service.seeing.window import Window
 from veingate.site.door_settings import WiringSettings
 from veingate.site.members import Answer, Members
 from veingate.site.site import Site

@@ -11,18 +11,18 @@ from veingate.hardware.device import DeviceError
 from veingate.hardware.gpio import Gpio
 from veingate.hardware.keypad import Keypad
 from veingate.service import messages, protocol
-from veingate.service.caretaker import Caretaker
 from veingate.service.clerk import Clerk
-from veingate.service.enrol_desk import EnrolDesk
-from veingate.service.entrance import Entrance
-from veingate.service.journal import Journal
-from veingate.service.limits import Limits
+from veingate.service.deciding.caretaker import Caretaker
+from veingate.service.deciding.enrol_desk import EnrolDesk
+from veingate.service.deciding.entrance import Entrance
+from veingate.service.deciding.journal import Journal
+from veingate.service.deciding.limits import Limits
+from veingate.service.deciding.lock_watch import LockWatch
+from veingate.service.deciding.server import Server
 from veingate.service.links import Link
-from veingate.service.lock_watch import LockWatch
 from veingate.service.messages import REPORT_SECONDS, SILENCE_SECONDS
 from veingate.service.pins import OUTPUTS_OF, Pins
 from veingate.service.reasons import CAMERA_FAULTS, OUT_OF_ORDER
-from veingate.service.server import Server
 from veingate.site.door_settings import WiringSettings
 from veingate.site.site import Site
 from veingate.store.files import StoreError

@@ -46,8 +46,8 @@ def run_lock(launch: Launch, gpio: Gpio, steps: Iterator[float]) -> None:
 def run_door(launch: Launch, gpio: Gpio, steps: Iterator[float]) -> None:
     from veingate.hardware.keypad import UsbKeypad
     from veingate.service.clerk import Clerk
+    from veingate.service.deciding.server import Server
     from veingate.service.door import Door
-    from veingate.service.server import Server
 
     site, wiring = _site(launch), launch.settings.wiring
     lock, capture = map(SocketLink, launch.links)

@@ -8,12 +8,12 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from veingate.service.capture import Capture
+from veingate.service.deciding.server import Server
 from veingate.service.door import Door
 from veingate.service.links import MemoryLink
 from veingate.service.lock import Lock
 from veingate.service.pins import BUTTONS, OUTPUTS_OF
 from veingate.service.protocol import Event
-from veingate.service.server import Server
 from veingate.simulation.devices import SimulatedCamera, SimulatedGpio, SimulatedKeypad
 from veingate.simulation.scenario import Button, Contact, Fault
 from veingate.site.door_settings import INPUTS, OUTPUTS, WiringSettings

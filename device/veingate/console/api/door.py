@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from veingate.console import enrolling, health
 from veingate.console.api.caller import Caller, Given
-from veingate.service.aim_advice import advice
+from veingate.service.checking.aim_advice import advice
 from veingate.service.messages import View
 from veingate.service.protocol import Mode
 from veingate.service.reasons import Kind

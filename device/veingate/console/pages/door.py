@@ -11,7 +11,7 @@ from veingate.console import health
 from veingate.console.streams import stream
 from veingate.console.visit import Administrator
 from veingate.errors import VeingateError
-from veingate.service.aim_advice import advice
+from veingate.service.checking.aim_advice import advice
 from veingate.service.messages import View
 from veingate.service.protocol import Update
 from veingate.site import activity, log

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from veingate.errors import VeingateError
 from veingate.hardware.keypad import UsbKeypad
-from veingate.service import exposure
-from veingate.service.bench import Bench
+from veingate.service.checking.bench import Bench
 from veingate.service.client import DoorClient, DoorUnavailable
-from veingate.service.feed import Feed
 from veingate.service.launch import THERMAL_DRIVERS, check_complete, only_door
 from veingate.service.pins import OUTPUTS_OF, Pins
 from veingate.service.reasons import explain
-from veingate.service.strobe import Shot, Strobe
+from veingate.service.seeing import exposure
+from veingate.service.seeing.feed import Feed
+from veingate.service.seeing.strobe import Shot, Strobe
 from veingate.site import status
 from veingate.site.door_settings import INPUTS, OUTPUTS
 from veingate.site.members import Members

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from veingate.arrays import Image
 from veingate.hardware.camera import Frame
-from veingate.service.feed import Feed
+from veingate.service.seeing.feed import Feed
 
 THUMBNAIL = (32, 24)
 DARK_LEVEL = 5  # Below this grey level, subtracting the dark frames would only add their noise.

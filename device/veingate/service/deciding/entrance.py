@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Literal
 
 from veingate.access.attempts import AttemptLimiter
-from veingate.service.enrol_desk import EnrolDesk
-from veingate.service.journal import Journal
-from veingate.service.limits import Limits
+from veingate.service.deciding.enrol_desk import EnrolDesk
+from veingate.service.deciding.journal import Journal
+from veingate.service.deciding.limits import Limits
 from veingate.service.messages import Task, Verdict
 from veingate.site import codes, entry
 from veingate.site.site import Site

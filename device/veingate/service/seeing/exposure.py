@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from veingate.service.strobe import THUMBNAIL, Shot
+from veingate.service.seeing.strobe import THUMBNAIL, Shot
 
 SHORTEST_US, LONGEST_US = 100, 16_000  # Any longer, and a hand held in the air blurs.
 HAND_LEVEL = 0.5

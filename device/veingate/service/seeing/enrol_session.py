@@ -3,9 +3,9 @@
 from msgspec import msgpack
 
 from veingate.access.enrol_flow import MOST_PLACEMENTS, PLACEMENTS, Placements
-from veingate.service.eye import Glance
 from veingate.service.messages import EnrolmentEnded, Placed, Task
-from veingate.service.strobe import Shot
+from veingate.service.seeing.eye import Glance
+from veingate.service.seeing.strobe import Shot
 from veingate.site import enrolment
 from veingate.site.authorisation import Authorisation
 from veingate.site.members import Members, Sample

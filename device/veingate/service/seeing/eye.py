@@ -9,9 +9,9 @@ from veingate.hardware.camera import Camera
 from veingate.recognition.flat_field import FlatField
 from veingate.recognition.recognizer import Recognizer
 from veingate.recognition.sighting import Sighting
-from veingate.service import exposure
-from veingate.service.feed import Feed
-from veingate.service.strobe import Shot, Strobe, Thumbnail
+from veingate.service.seeing import exposure
+from veingate.service.seeing.feed import Feed
+from veingate.service.seeing.strobe import Shot, Strobe, Thumbnail
 
 IDLE_GAP_SECONDS = 0.12
 STILL_LEVEL = 5  # A thumbnail cell that changes by fewer grey levels has not changed.

@@ -6,7 +6,7 @@ from msgspec import msgpack
 
 from veingate.access.enrol_flow import PLACEMENTS, EnrolFlow
 from veingate.service.clerk import Clerk
-from veingate.service.journal import Journal
+from veingate.service.deciding.journal import Journal
 from veingate.service.messages import EnrolmentEnded, Placed, Task
 from veingate.service.protocol import Enrolment
 from veingate.site import authorisation

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from veingate.service.journal import Journal
+from veingate.service.deciding.journal import Journal
 from veingate.service.links import Link
 from veingate.service.messages import SILENCE_SECONDS, LockStatus, Restarted
 

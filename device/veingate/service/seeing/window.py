@@ -5,7 +5,7 @@ from functools import partial
 from veingate.errors import VeingateError
 from veingate.recognition.flat_field import FlatField
 from veingate.service.clerk import Clerk
-from veingate.service.eye import Glance
+from veingate.service.seeing.eye import Glance
 from veingate.site.site import Site
 
 SAVE_EVERY = 20  # Presentations.

@@ -6,17 +6,17 @@ from contextlib import closing
 from veingate.arrays import Image
 from veingate.errors import VeingateError
 from veingate.recognition.recognizer import Recognizer
-from veingate.service.bench import Bench
+from veingate.service.checking.bench import Bench
 from veingate.service.client import DoorClient
-from veingate.service.eye import Eye, Glance
 from veingate.service.launch import check_complete, only_door
 from veingate.service.messages import View
 from veingate.service.pins import OUTPUTS_OF, Pins
 from veingate.service.protocol import State
 from veingate.service.reasons import CAMERA_FAULTS, explain
-from veingate.service.strobe import Shot, thumbnail
-from veingate.service.views import view_of
-from veingate.service.window import stored_flat_field
+from veingate.service.seeing.eye import Eye, Glance
+from veingate.service.seeing.strobe import Shot, thumbnail
+from veingate.service.seeing.views import view_of
+from veingate.service.seeing.window import stored_flat_field
 from veingate.site import models
 from veingate.site.site import Site
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from veingate.service.eye import Glance
 from veingate.service.messages import View
+from veingate.service.seeing.eye import Glance
 
 OUTLINE_WIDTH = 160
 

@@ -1,0 +1,1 @@
+"""What an installer runs: `doctor` and `aim`."""
