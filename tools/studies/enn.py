@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from studies.study import Bench, Findings
+from studies.study import Bench, Findings, percent
 from thermal_figures import DOOR_SCORE, figures
 from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.thermal.constants import Constants
@@ -44,8 +44,8 @@ def run(bench: Bench) -> Findings:
     return Findings(
         title="`enn`",
         paper="99 % on 30 people (private, thermal)",
-        ours=f"rank-1 {right['paper_enn'] / probes:.1%} as published and "
-        f"{right['refitted'] / probes:.1%} refitted, on {len(hands)} people (silhouettes)",
+        ours=f"rank-1 {percent(right['paper_enn'] / probes)} as published and "
+        f"{percent(right['refitted'] / probes)} refitted, on {len(hands)} people (silhouettes)",
         section=[
             "No thermal hands with identities were available, so these are silhouettes from an "
             "ordinary camera, in one sitting. They test the geometry and the classifier only. As "
@@ -53,10 +53,11 @@ def run(bench: Bench) -> Findings:
             "over. That is 2 or 3 pictures a hand where the paper had 10.",
             [["Classifier", f"Rank-1 of {probes} probes"]]
             + [
-                [title, f"{right[key] / probes:.1%} ({right[key]})"] for key, title in _ROWS.items()
+                [title, f"{percent(right[key] / probes)} ({right[key]})"]
+                for key, title in _ROWS.items()
             ],
             "Intervals from so few pictures are noisy, and the 34 lengths rise and fall together. "
-            "The extension distance counts each length separately, whereas a perceptron can combine "
+            "The extension distance counts each length separately, but a perceptron can combine "
             "them. Whitening the inputs first is what lifts the ENN above both controls.",
             "For unseen people, every second hand goes to `train enn`, which keeps 4 of them back "
             "to calibrate. The shipped bundle's design and calibration used all of these hands, "

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from studies.study import Bench, Findings
+from studies.study import Bench, Findings, percent
 from veingate.evaluation.image_set import person_of
 from veingate_models.methods.pca_lda import METHOD, Features, rows_of
 from veingate_models.methods.pca_lda.neighbours import Neighbours
@@ -47,7 +47,7 @@ def run(bench: Bench) -> Findings:
     return Findings(
         title="`pca-lda`",
         paper="99.35 % with 26 features (THU-FVFDT1)",
-        ours=f"rank-1 {drops / probes:.1%} with {sizes[-1]:.0f} features (SDUMLA-HMT)",
+        ours=f"rank-1 {percent(drops / probes)} with {sizes[-1]:.0f} features (SDUMLA-HMT)",
         section=[
             "THU-FVFDT1 was not available. In its place stand six groups from SDUMLA-HMT, each "
             "with one finger of the same 40 people. A finger's first three pictures train, and the "
@@ -56,7 +56,7 @@ def run(bench: Bench) -> Findings:
             "accuracy counts true negatives too, so its 99.35 % may be as little as 87 % rank-1.",
             [["Features", "Mean count", "Rank-1", "The paper's accuracy"]]
             + [
-                [name, f"{size:.0f}", f"{count / probes:.1%} ({count:.0f})", paper]
+                [name, f"{size:.0f}", f"{percent(count / probes)} ({count:.0f})", paper]
                 for (name, paper), size, count in zip(_ROWS.items(), sizes, right, strict=True)
             ],
             f"GBS-IWD names {drops - random:+.0f} probes against a random subset, and "

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
-from veingate.recognition.thermal.curves import Points, centre_of_gravity, to_pairs
+from veingate.recognition.thermal.curves import Points, around, centre_of_gravity, to_pairs
 from veingate.recognition.thermal.fingers import find_fingers
 from veingate.recognition.thermal.landmarks import DIGITS, hand_contour, is_clockwise
 from veingate.recognition.thermal.silhouette import Silhouette
@@ -19,6 +19,7 @@ _LEVELS = (1, 1.25, 0.7)  # Of Otsu's. Higher parts fingers that touch, and lowe
 _NECK = 0.1  # Stray blobs that hang on by less are cut off.
 _LEAST_PROMINENCE = 0.15
 _SMOOTHING = 0.04
+_TIP_REACH, _WIDEST_TIP = 0.7, 0.75  # So far back along the outline, a wrist is wider than this.
 _PALM = np.add.outer([-0.45, 0, 0.45], [0.3j, 0.7j, 1.1j]).ravel()  # In spans, from the valleys.
 
 
@@ -90,16 +91,16 @@ def _largest_hand(silhouette: Silhouette) -> Outline | None:
 
 
 def _tips(ring: Points, radius: float) -> Floats:
-    """The prominent peaks of the distance from the centroid: digits, and perhaps the arm."""
+    """The peaks of the distance from the centroid that are prominent, and narrow as digits are."""
     distances = np.abs(ring - centre_of_gravity(ring)) / radius
     start = int(distances.argmin())
     smooth = cv2.GaussianBlur(np.roll(distances, -start), (1, 0), 0, sigmaY=_SMOOTHING * radius)
     smooth = smooth.ravel()
     peaks = 1 + np.flatnonzero((smooth[1:-1] > smooth[:-2]) & (smooth[1:-1] >= smooth[2:]))
-    tips = [
-        at for at in peaks if min(_fall(smooth[at::-1]), _fall(smooth[at:])) > _LEAST_PROMINENCE
-    ]
-    return np.sort((np.array(tips, int) + start) % len(ring))
+    falls = np.array([min(_fall(smooth[at::-1]), _fall(smooth[at:])) for at in peaks])
+    tips = np.sort((peaks[falls > _LEAST_PROMINENCE] + start) % len(ring))
+    behind, ahead = around(ring, max(1, round(_TIP_REACH * radius)))
+    return np.asarray(tips[np.abs(ahead - behind)[tips] < _WIDEST_TIP * radius])
 
 
 def _fall(distances: Floats) -> float:
