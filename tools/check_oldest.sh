@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the door's tests on a Jetson's Python 3.10 with Pi OS Bookworm's NumPy and OpenCV.
+# Runs the door's tests on a Jetson's Python 3.10 with Pi OS Bookworm's NumPy and OpenCV,
+# and with tflite-runtime as its LiteRT.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
@@ -12,6 +13,6 @@ if [ -z "$python" ]; then
 fi
 "$python" -m venv "$scratch/venv"
 "$scratch/venv/bin/pip" install --quiet --disable-pip-version-check . \
-    numpy==1.24.2 opencv-python-headless==4.11.0.86 hypothesis pytest pytest-xdist
+    numpy==1.24.2 opencv-python-headless==4.11.0.86 tflite-runtime==2.14.0 hypothesis pytest pytest-xdist
 "$scratch/venv/bin/pytest" -q --numprocesses 2 \
     tests/{access,hardware,recognition,service,site,store,thermal}
