@@ -1,7 +1,8 @@
 """Time the console at a large site: its pages, the kiosk's delay, and what it costs the door.
 
 The door is the simulated one, in this process; the console is the real command, and the browser
-is Chromium. The door's latency runs from the start of a frame's step to its decision.
+is Chromium. The door's latency runs from the start of a frame's step to its decision, and is split
+into its own work and its wait for a core.
 """
 
 import multiprocessing
@@ -15,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
+import numpy as np
 
 from benchmarking import sites
 from support.consoles import PASSWORD, Volunteer, announced_url, chromium, running
@@ -26,7 +28,7 @@ from veingate.site import logins
 from veingate.site.creation import create_site
 
 PAGES = ("/", "/people", "/people?q=99", "/log", "/activity", "/schedules", "/backup", "/access")
-ENTRIES_A_DAY, LOADS, PAUSE_BETWEEN_PAGES_S = 2000, 7, 0.2
+ENTRIES_A_DAY, LOADS, PAUSE_BETWEEN_PAGES_S, TURNS = 2000, 7, 0.2, 5
 # Notes when the frame after each decision has been painted.
 WATCH_DECISIONS = """() => {
   window.painted = [];
@@ -36,27 +38,33 @@ WATCH_DECISIONS = """() => {
 }"""
 
 
+def _clocks_ms() -> np.ndarray:
+    """The time; this thread's work; and its waits for a core."""
+    queued_ns = int(Path("/proc/thread-self/schedstat").read_text().split()[1])
+    return 1000 * np.array([time.perf_counter(), time.thread_time(), queued_ns / 1e9])
+
+
 class Presenter:
     """Brings one member to the door again and again."""
 
     def __init__(self) -> None:
-        self.latencies_ms: list[float] = []
+        self.latencies_ms: list[np.ndarray] = []
         self.decided_at: list[float] = []
         self._decided = threading.Event()
-        self._step_began = 0.0
+        self._step_began = _clocks_ms()
 
     def watch(self, live: LiveDoor) -> None:
         step = live.rig.step
 
         def timed_step() -> None:
-            self._step_began = time.perf_counter()
+            self._step_began = _clocks_ms()
             step()
 
         vars(live.rig)["step"] = timed_step
 
     def hear(self, event: Event) -> None:
         if event.event in ("granted", "denied"):
-            self.latencies_ms.append(1000 * (time.perf_counter() - self._step_began))
+            self.latencies_ms.append(_clocks_ms() - self._step_began)
             self.decided_at.append(time.time())
             self._decided.set()
 
@@ -84,7 +92,7 @@ def time_pages(page: Any, url: str, paths: list[str]) -> None:
         print(f"{path:26} served in {served:4.0f} ms, loaded in {loaded:4.0f} ms (medians)")
 
 
-def use_the_console(url: str, paths: list[str]) -> None:
+def use_the_console(url: str, paths: list[str], busy: Any) -> None:
     """A restless volunteer, with the kiosk open as well."""
     os.nice(19)  # A real one's browser is on another computer.
     with Volunteer(url) as client, client.stream("GET", "/kiosk/stream") as kiosk:
@@ -92,8 +100,32 @@ def use_the_console(url: str, paths: list[str]) -> None:
         client.sign_in()
         while True:
             for path in paths:
+                busy.wait()
                 client.get(path).raise_for_status()
                 time.sleep(PAUSE_BETWEEN_PAGES_S)
+
+
+def compare(door: Presenter, live: LiveDoor, url: str, paths: list[str], times: int) -> None:
+    """In turns, so that both meet the same noise from outside."""
+    spawn = multiprocessing.get_context("spawn")
+    busy, latencies = spawn.Event(), {"idle": [], "busy": []}
+    load = spawn.Process(target=use_the_console, args=(url, paths, busy), daemon=True)
+    load.start()
+    time.sleep(5)
+    for state in TURNS * list(latencies):
+        (busy.set if state == "busy" else busy.clear)()
+        door.present(live, max(times // TURNS, 1))
+        latencies[state] += door.latencies_ms
+    if not load.is_alive():
+        raise click.ClickException("The console stopped answering.")
+    load.terminate()
+    p99 = {}
+    for state, rows in latencies.items():
+        whole, work, queued = np.transpose(rows).tolist()
+        p99[state] = report(f"door, console {state}", whole)
+        report("  its own work", work)
+        report("  waiting for a core", queued)
+    print(f"p99 changed by {p99['busy'] / p99['idle'] - 1:+.0%}")
 
 
 def report(name: str, values_ms: list[float]) -> float:
@@ -128,16 +160,4 @@ def main(count: int, presentations: int) -> None:
                 door.present(live, presentations)
                 pairs = zip(door.decided_at, page.evaluate("painted"), strict=True)
                 report("decision to kiosk", [painted - 1000 * at for at, painted in pairs])
-            door.present(live, presentations)
-            alone = report("door, console idle", door.latencies_ms)
-            spawn = multiprocessing.get_context("spawn")
-            load = spawn.Process(target=use_the_console, args=(url, paths), daemon=True)
-            load.start()
-            time.sleep(5)
-            door.present(live, presentations)
-            if not load.is_alive():
-                raise click.ClickException("The console stopped answering.")
-            load.terminate()
-            print(
-                f"p99 changed by {report('door, console busy', door.latencies_ms) / alone - 1:+.0%}"
-            )
+            compare(door, live, url, paths, presentations)
