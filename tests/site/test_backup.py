@@ -118,7 +118,7 @@ def test_a_blank_device_with_the_ledger_keeps_bans_and_passes_them_on(site, save
 
 
 def test_the_mirror_is_found_from_the_backups_own_settings(site, saved, tmp_path):
-    edit_settings(site, '# ledger_mirror = "/mnt/usb', f'ledger_mirror = "{tmp_path}')
+    edit_settings(site, '# ledger_mirror = "/mnt/veingate', f'ledger_mirror = "{tmp_path}')
     backup.take(site, saved, PASSPHRASE, by=ADMIN)
     take_rights_away(site)
     shutil.rmtree(site.folder)

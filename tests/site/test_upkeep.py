@@ -84,7 +84,7 @@ def test_what_a_killed_backup_left_behind_expires_too(site, tmp_path):
 
 
 def test_a_missing_mirror_stops_no_revocation_and_catches_up(site, tmp_path):
-    edit_settings(site, '# ledger_mirror = "/mnt/usb', f'ledger_mirror = "{tmp_path}/usb')
+    edit_settings(site, '# ledger_mirror = "/mnt/veingate', f'ledger_mirror = "{tmp_path}/usb')
     people.add(site, "member-01", by=ADMIN)
     assert people.revoke(site, "member-01", by=ADMIN).standing == "revoked"
     assert "ledger_behind" in concerns(site)
@@ -94,7 +94,7 @@ def test_a_missing_mirror_stops_no_revocation_and_catches_up(site, tmp_path):
 
 
 def test_a_rehearsal_leaves_no_mark(site, tmp_path):
-    edit_settings(site, '# ledger_mirror = "/mnt/usb', f'ledger_mirror = "{tmp_path}')
+    edit_settings(site, '# ledger_mirror = "/mnt/veingate', f'ledger_mirror = "{tmp_path}')
     edit_settings(site, 'folder = "backups"', f'folder = "{tmp_path}/backups"')
     people.add(site, "member-01", by=ADMIN)
     backup.take(site, tmp_path / "first", PASSPHRASE, by=ADMIN)

@@ -141,7 +141,8 @@ backup_days = 35
 [backup]
 # The door backs itself up once `veingate backup FILE` has set a passphrase.
 # Point both paths at another disk: a dead card takes this folder with it.
+# The installed service may write to /mnt/veingate.
 folder = "backups"
 every_days = 7
-# ledger_mirror = "/mnt/usb/ledger.jsonl"
+# ledger_mirror = "/mnt/veingate/ledger.jsonl"
 """
