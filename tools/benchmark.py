@@ -38,6 +38,8 @@ def benchmark(arguments: tuple[str, ...]) -> None:
         raise click.UsageError(f"The modes are {', '.join(MODES)}.")
     try:
         import_module(f"benchmarking.{MODES[mode][0]}").main(options, f"benchmark.py {mode}")
+    except ModuleNotFoundError as error:
+        raise click.UsageError(f"This needs {error.name}. Install the extra `test`.") from error
     except VeingateError as error:
         raise click.UsageError(str(error)) from error
 
