@@ -43,13 +43,13 @@ class Outline:
     def view(self, spans: float, drop: float, side_px: int) -> Floats:
         """The affine map from an upright square, `drop` spans below the valleys, to the frame."""
         origin, down = self._axes()
-        return square(*to_pairs(np.array([origin + drop * down, spans * down])), side_px)
+        return _square(origin + drop * down, spans * down, side_px)
 
     def view_between_edges(self, side_px: int) -> Floats:
         """The square whose top edge joins the roots of the index and the little finger."""
         index, little = self.contour[DIGITS[[1, 4], ::2]].mean(1)
         down = self._axes()[1] / self.span * abs(little - index)
-        return square(*to_pairs(np.array([(index + little + down) / 2, down])), side_px)
+        return _square((index + little + down) / 2, down, side_px)
 
     def has_palm(self) -> bool:
         """False where an arm or clutter was taken for a finger, which turns the crop aside."""
@@ -78,6 +78,10 @@ def trace_hand(frame: Image) -> Outline | None:
         if (hand := _largest_hand(silhouette)) and hand.has_palm():
             return hand
     return None
+
+
+def _square(centre: complex, down: complex, side_px: int) -> Floats:
+    return square(np.array([centre.real, centre.imag]), np.array([down.real, down.imag]), side_px)
 
 
 def _largest_hand(silhouette: Silhouette) -> Outline | None:

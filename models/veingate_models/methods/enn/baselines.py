@@ -61,7 +61,7 @@ def _k_means(known: Floats, labels: Floats, probes: Floats, seed: int) -> Floats
     """A cluster for each hand, named after most of its members."""
     cv2.setRNGSeed(seed)
     count, until = int(labels.max()) + 1, (cv2.TERM_CRITERIA_MAX_ITER, 100, 0.0)
-    clusters = np.zeros((len(known), 1), np.int32)
-    _, clusters, centres = cv2.kmeans(known, count, clusters, until, 10, cv2.KMEANS_PP_CENTERS)
+    unused = np.zeros((len(known), 1), np.int32)
+    _, clusters, centres = cv2.kmeans(known, count, unused, until, 10, cv2.KMEANS_PP_CENTERS)
     names = [np.bincount(labels[clusters[:, 0] == at], minlength=1).argmax() for at in range(count)]
     return np.asarray(np.take(names, np.square(probes[:, None] - centres).sum(2).argmin(1)))

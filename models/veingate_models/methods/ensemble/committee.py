@@ -69,7 +69,7 @@ class Committee:
         chances = [
             learner.network.eval()(batch.to(learner.device)).softmax(1).cpu()
             for at, learner in enumerate(self._learners)
-            for batch in torch.from_numpy(maps[:, [at]]).split(BATCH)
+            for batch in torch.split(torch.from_numpy(maps[:, [at]]), BATCH)
         ]
         return torch.cat(chances).reshape(len(NAMES), len(maps), -1).numpy()
 
@@ -99,7 +99,7 @@ class Committee:
         maps, labels = self.close_test
         # Batch norm's running averages lag far behind, after a few batches or another map.
         for at, learner in enumerate(self._learners):
-            batches = torch.from_numpy(maps[: 2 * BATCH, [at]]).split(BATCH)
+            batches = torch.split(torch.from_numpy(maps[: 2 * BATCH, [at]]), BATCH)
             torch.optim.swa_utils.update_bn(batches, learner.network, learner.device)
         chances = self.chances(maps)
         self.scores = (chances.argmax(2) == labels).mean(1)

@@ -60,7 +60,7 @@ def particle_swarm(fitness: Fitness, features: int, size: int, iterations: int, 
         speeds += _OWN_PULL * draws[1] * (own_best - places)
         speeds += _SWARM_PULL * draws[2] * (best[:, None] - places)
         speeds = speeds.clip(-_MOST_SPEED, _MOST_SPEED)
-    return best
+    return np.asarray(best)
 
 
 def _flow(soil: Floats, size: int, rng: Rng) -> Floats:
