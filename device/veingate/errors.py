@@ -23,6 +23,7 @@ ADVICE = {
     "off_centre": "Move your hand to the middle.",
     "tilted": "Hold your hand flat, facing the camera.",
     "fingers_closed": "Spread your fingers.",
+    "back_of_hand": "Turn your palm to the camera.",
     "two_hands": "Show one hand only.",
     "sensor_too_coarse": "This sensor has too few pixels to measure a hand. Use 160×120 or more.",
     "blurred": "Hold still.",

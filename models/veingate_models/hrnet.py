@@ -1,12 +1,14 @@
 """The locator: a light HRNet of depthwise-separable blocks that draws landmark heatmaps."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from veingate.recognition.palm.heatmaps import HEATMAPS, TRAITS
 from veingate_models.layers import convolution
 
 # Most parameters sit in the coarsest branch, where each is used only 16 times a picture.
-_WIDTHS = (16, 32, 80, 208)
+_WIDTHS = (16, 32, 64, 128)
 
 
 def _separable(inputs: int, outputs: int, stride: int = 1, relu: bool = True) -> nn.Module:
@@ -15,53 +17,60 @@ def _separable(inputs: int, outputs: int, stride: int = 1, relu: bool = True) ->
 
 
 class _Block(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, depth: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(_separable(width, width), _separable(width, width, relu=False))
+        self.body = nn.Sequential(
+            *(_separable(width, width, relu=n > 0) for n in range(depth)[::-1])
+        )
 
     def forward(self, features: Tensor) -> Tensor:
         return functional.relu(features + self.body(features))
 
 
-def _blocks(width: int, count: int) -> nn.Module:
-    return nn.Sequential(*(_Block(width) for _ in range(count)))
+class _Merge(nn.Module):
+    """Repeating cells, unlike a transposed convolution, keeps onnxruntime in its fast layout."""
 
+    def __init__(self, coarser: int, finer: int, depth: int) -> None:
+        super().__init__()
+        self.up = nn.Sequential(convolution(coarser, finer, 1, relu=False), nn.Upsample(None, 2))
+        self.own = _separable(finer, finer, relu=False)
+        self.block = _Block(finer, depth)
 
-def _up(inputs: int, outputs: int) -> nn.Module:
-    """A 2×2 transposed convolution."""
-    return nn.Sequential(nn.ConvTranspose2d(inputs, outputs, 2, 2), nn.BatchNorm2d(outputs))
+    def forward(self, coarser: Tensor, finer: Tensor) -> Tensor:
+        merged: Tensor = self.block(functional.relu(self.up(coarser) + self.own(finer)))
+        return merged
 
 
 class LightHRNet(nn.Module):
-    """Branches at 1/4, 1/8, 1/16 and 1/32. Fine ones exchange early, and coarse ones late."""
+    """Branches at 1/4, 1/8, 1/16 and 1/32. Each opens the next, and later takes in its findings."""
 
-    def __init__(self, landmarks: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         fine, medium, coarse, coarsest = _WIDTHS
-        self.stem = nn.Sequential(convolution(1, fine, 3, 2), convolution(fine, fine, 3, 2))
-        self.open_medium = nn.Sequential(convolution(fine, medium, 3, 2), _Block(medium))
-        self.fine = _Block(fine)
-        self.fine_to_medium = _separable(fine, medium, 2, relu=False)
-        self.open_coarse = nn.Sequential(_separable(medium, coarse, 2), _Block(coarse))
-        self.open_coarsest = nn.Sequential(_separable(coarse, coarsest, 2), _blocks(coarsest, 3))
-        self.coarsest_to_coarse = _up(coarsest, coarse)
-        self.coarse = _blocks(coarse, 2)
-        self.coarse_to_medium = _up(coarse, medium)
-        self.medium = _Block(medium)
-        self.medium_to_fine = _up(medium, fine)
-        self.heatmaps = nn.Conv2d(fine, landmarks, 1)
-        self.head = nn.Sequential(_Block(fine), self.heatmaps)
+        self.open_fine = nn.Sequential(
+            nn.Conv2d(1, fine, 6, 4, 1, bias=False), nn.BatchNorm2d(fine), nn.ReLU(inplace=True)
+        )
+        self.open_medium = nn.Sequential(convolution(fine, medium, 3, 2), _Block(medium, 2))
+        self.open_coarse = nn.Sequential(_separable(medium, coarse, 2), _Block(coarse, 2))
+        self.open_coarsest = nn.Sequential(
+            _separable(coarse, coarsest, 2), *(_Block(coarsest, 2) for _ in range(3))
+        )
+        self.coarse = _Merge(coarsest, coarse, 2)
+        self.medium = _Merge(coarse, medium, 2)
+        self.fine = _Merge(medium, fine, 1)
+        self.heatmaps = nn.Conv2d(fine, HEATMAPS, 1)
+        self.traits = nn.Conv2d(coarsest, TRAITS, 1)
         assert self.heatmaps.bias is not None
         nn.init.constant_(self.heatmaps.bias, -4.5)  # Nearly every cell is background.
 
     def forward(self, pictures: Tensor) -> Tensor:
-        """Logits, at a quarter of the pictures' side."""
-        stem = self.stem(pictures)
-        fine = self.fine(stem)
-        medium = functional.relu(self.open_medium(stem) + self.fine_to_medium(fine))
+        """One row a picture: logits at a quarter of its side, then the whole hand's traits."""
+        fine = self.open_fine(pictures)
+        medium = self.open_medium(fine)
         coarse = self.open_coarse(medium)
-        context = self.coarsest_to_coarse(self.open_coarsest(coarse))
-        coarse = self.coarse(functional.relu(coarse + context))
-        medium = self.medium(functional.relu(medium + self.coarse_to_medium(coarse)))
-        logits: Tensor = self.head(functional.relu(fine + self.medium_to_fine(medium)))
-        return logits
+        coarsest = self.open_coarsest(coarse)
+        heatmaps = self.heatmaps(
+            self.fine(self.medium(self.coarse(coarsest, coarse), medium), fine)
+        )
+        traits = self.traits(functional.adaptive_avg_pool2d(coarsest, 1))
+        return torch.cat([heatmaps.flatten(1), traits.flatten(1)], 1)

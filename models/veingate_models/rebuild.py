@@ -9,18 +9,19 @@ import torch
 
 from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.dense.blocks import ZERO
-from veingate.recognition.palm.locator import LANDMARKS
+from veingate.recognition.palm.finder import NETWORK
 from veingate_models.dense_net import DenseDescriber
 from veingate_models.describer_lessons import DescriberLessons
 from veingate_models.describer_loss import describer_loss
-from veingate_models.export import int8_product, to_int8, to_onnx
+from veingate_models.export import exported, int8_product
 from veingate_models.hrnet import LightHRNet
-from veingate_models.locator_lessons import LocatorLessons, locator_loss
+from veingate_models.locator_lessons import LocatorLessons
+from veingate_models.locator_loss import locator_loss
 from veingate_models.training import train
 
 SEED = 1
 _RECIPES = {  # Steps, and rendered hands.
-    "locator": (12_000, 6_000),
+    "locator": (18_000, 7_000),
     "palm": (16_000, 6_000),
     "finger": (3_000, 2_000),
 }
@@ -29,10 +30,10 @@ _RECIPES = {  # Steps, and rendered hands.
 def build_locator(steps: int, hands: int, checkpoint: Path) -> dict[str, bytes]:
     lessons = LocatorLessons(SEED, hands)
     torch.manual_seed(SEED)
-    network = LightHRNet(LANDMARKS)
-    train(network, lessons, locator_loss, steps=steps, rate=5e-3, seed=SEED, checkpoint=checkpoint)
+    network = LightHRNet()
+    train(network, lessons, locator_loss, steps=steps, rate=6e-3, seed=SEED, checkpoint=checkpoint)
     examples = [lessons(np.random.default_rng(batch))[0] for batch in range(4)]
-    return _exported("locator", network, np.concatenate(examples))
+    return exported(NETWORK, network, np.concatenate(examples))
 
 
 def build_describer(
@@ -47,13 +48,8 @@ def build_describer(
     examples = np.concatenate([lessons(np.random.default_rng(batch))[0] for batch in range(4)])
     # Lessons are smaller than crops, and mirroring them keeps their statistics.
     crops = np.pad(examples, [(0, 0), (0, 0), (0, shape[0]), (0, shape[1])], "reflect")
-    files = _exported("describer", network, crops[..., : shape[0], : shape[1]].copy())
+    files = exported("describer", network, crops[..., : shape[0], : shape[1]].copy())
     return files | {"product.int8.onnx": int8_product(ZERO)}
-
-
-def _exported(role: str, network: torch.nn.Module, examples: np.ndarray) -> dict[str, bytes]:
-    exact = to_onnx(network, examples[:1])
-    return {f"{role}.float32.onnx": exact, f"{role}.int8.onnx": to_int8(exact, examples[:, None])}
 
 
 @click.command()

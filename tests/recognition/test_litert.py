@@ -18,11 +18,11 @@ pytestmark = pytest.mark.skipif(
 
 
 @pytest.mark.parametrize(
-    ("modality", "role"), [("palm", "locator"), ("palm", "describer"), ("finger", "describer")]
+    ("modality", "role"), [("palm", "hrnet"), ("palm", "describer"), ("finger", "describer")]
 )
 def test_float_networks_give_the_same_numbers(modality, role):
     bundle = Bundle.open(shipped_path(modality))
-    shape = (128, 128) if role == "locator" else bundle.manifest.crop.shape
+    shape = (128, 128) if role == "hrnet" else bundle.manifest.crop.shape
     noise = np.random.default_rng(0).normal(size=(1, 1, *shape)).astype(np.float32)
     onnx, litert = (
         Runtime(library=library).load(bundle, role, "float32")(noise)

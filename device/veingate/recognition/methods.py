@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from veingate.arrays import Floats, Image
 from veingate.errors import VeingateError
@@ -15,6 +15,13 @@ class Finder(Protocol):
     """One for each modality: from a frame to a crop."""
 
     def look(self, frame: Image) -> Sighting: ...
+
+
+@runtime_checkable
+class Tracker(Protocol):
+    """A finder that gains from knowing where the hand was in the frame before."""
+
+    def follow(self, frame: Image, last: Sighting) -> Sighting: ...
 
 
 class Index(Protocol):

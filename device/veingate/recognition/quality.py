@@ -56,7 +56,7 @@ def blur_fault(sharpness: float) -> str | None:
     return "blurred" if sharpness < 1 else None
 
 
-def offset_of(point: Floats, shape: tuple[int, ...]) -> tuple[float, float]:
+def offset_of(point: Floats | tuple[float, float], shape: tuple[int, ...]) -> tuple[float, float]:
     return float(2 * point[0] / shape[1] - 1), float(2 * point[1] / shape[0] - 1)
 
 

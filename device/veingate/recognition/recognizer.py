@@ -9,7 +9,7 @@ from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.cropped import CroppedFinder
 from veingate.recognition.gallery import Gallery
 from veingate.recognition.images import Picture, grey
-from veingate.recognition.methods import Finder, finder_for, matcher_for
+from veingate.recognition.methods import Finder, Tracker, finder_for, matcher_for
 from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import Sighting
 from veingate.recognition.template import Template
@@ -54,8 +54,10 @@ class Recognizer:
         """Raises `Rejected` when the picture shows no usable hand."""
         return self.describe(self.look(image))
 
-    def look(self, image: Picture) -> Sighting:
-        """The first half of `extract`: locate, crop and judge."""
+    def look(self, image: Picture, last: Sighting | None = None) -> Sighting:
+        """The first half of `extract`: locate, crop and judge. `last` is of the frame before."""
+        if last is not None and last.present and isinstance(self._finder, Tracker):
+            return self._finder.follow(grey(image), last)
         return self._finder.look(grey(image))
 
     def describe(self, sighting: Sighting) -> Template:

@@ -33,12 +33,18 @@ def render_hand(modality: str, identity: int, take: int) -> Image:
 
 
 def render_palm(
-    identity: int, take: int, shape: tuple[int, int] = FRAME_SHAPE, view: View | None = None
+    identity: int,
+    take: int,
+    shape: tuple[int, int] = FRAME_SHAPE,
+    view: View | None = None,
+    pose: Pose | None = None,
+    back: bool = False,
 ) -> tuple[Image, Floats]:
     """A frame, and its true landmarks."""
     rng = np.random.default_rng([identity, take, 1])
     anatomy, skin = _palm_identity(identity)
-    hand = light_hand(rng, _CANVAS, anatomy, Pose.random(rng, rng.uniform(0.6, 1)), skin)
+    pose = pose or Pose.random(rng, rng.uniform(0.6, 1))
+    hand = light_hand(rng, _CANVAS, anatomy, pose, skin, back=back)
     view = view or _cooperative_view(rng, shape, mirrored=identity % 2 == 1)
     scene, landmarks = place(hand, view, 0.15 * clutter(rng, shape))
     return expose(rng, blur(scene, 0.6), rng.uniform(120, 160), noise=1.0, black=4), landmarks

@@ -1,5 +1,6 @@
 """Elastic matching: one shift common to the whole map, from which each block may slip."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -34,35 +35,56 @@ class Elastic:
         table = []
         for probe in probes:
             windows = self._blocks.windows(probe.cells, zero=ZERO)
-            row = [self._likeness(probe, group, self._product(windows, b)) for group, b in batches]
+            row = [
+                self._likeness(probe, group, self._product(windows, values), range(len(group)))
+                for group, values in batches
+            ]
             table.append(np.concatenate(row))
         return np.array(table)
+
+    def best_of_each(self, probe: FineMap, hands: Sequence[Sequence[FineMap]]) -> list[float]:
+        """The likeness of the probe to each hand's nearest sample."""
+        group = [sample for hand in hands for sample in hand]
+        owners = [number for number, hand in enumerate(hands) for _ in hand]
+        sums = self._product(self._blocks.windows(probe.cells, zero=ZERO), self._by_value(group))
+        return self._likeness(probe, group, sums, owners)
 
     def _by_value(self, group: Sequence[FineMap]) -> Image:
         """Blocks × values × candidates."""
         blocks = self._blocks.cut(np.array([each.cells for each in group]))
         return cv2.transpose(blocks.reshape(len(group), -1)).reshape(*blocks.shape[1:], -1)
 
-    def _likeness(self, probe: FineMap, group: Sequence[FineMap], sums: Image) -> Floats:
-        """`sums` is blocks × shifts × candidates."""
+    def _likeness(
+        self, probe: FineMap, group: Sequence[FineMap], sums: Image, owners: Sequence[int]
+    ) -> list[float]:
+        """The best for each owner. `sums` is blocks × shifts × candidates."""
         volume = sums.astype(np.float32)
         # Blurred or streaky pictures agree more at every shift, so chance is measured pair by pair.
         spread = np.abs(volume).reshape(-1, len(group))
         chance = np.ones(len(spread), np.float32) @ spread / (len(spread) * _PERFECT)
         scale = _PERFECT * np.maximum(chance / self._search.usual_chance, 0.7)
         volume = volume.reshape(len(sums), *self._blocks.shifts, -1)
-        likeness = self._best_fit(volume) / scale
-        for at in np.flatnonzero(likeness > self._harmless).tolist():
-            suspicion, added = probe.explained_by_marks(group[at], self._search.mark_peaks)
-            # A faint, soft smudge shows no peak, so some of any agreement is put down to one.
-            if doubt := max(suspicion * added, min(added, self._search.faint_marks)):
-                # A hand that lay elsewhere on the window still matches away from the marks.
-                unmarked = np.where(self._away_from_marks(probe, group[at]), volume[..., at], 0)
-                elsewhere = self._best_fit(unmarked[..., None])[0] / scale[at]
-                # Mere suspicion keeps a pair from opening a door, and ranks it no lower.
-                floor = self._harmless if suspicion < 1 else 0
-                likeness[at] = max(likeness[at] - doubt, elsewhere, floor)
-        return np.asarray(likeness)
+        fits = (self._best_fit(volume) / scale).tolist()
+        best = [-math.inf] * (owners[-1] + 1)
+        for fit, at in sorted(zip(fits, range(len(group)), strict=True), reverse=True):
+            if fit > max(best[owners[at]], self._harmless):
+                fit = self._less_marks(fit, probe, group[at], volume[..., at], scale[at])
+            best[owners[at]] = max(best[owners[at]], fit)
+        return best
+
+    def _less_marks(
+        self, fit: float, probe: FineMap, candidate: FineMap, volume: Floats, scale: float
+    ) -> float:
+        suspicion, added = probe.explained_by_marks(candidate, self._search.mark_peaks)
+        # A faint, soft smudge shows no peak, so some of any agreement is put down to one.
+        doubt = max(suspicion * added, min(added, self._search.faint_marks))
+        if not doubt:
+            return fit
+        # A hand that lay elsewhere on the window still matches away from the marks.
+        unmarked = np.where(self._away_from_marks(probe, candidate), volume, 0)
+        elsewhere = float(self._best_fit(unmarked[..., None])[0] / scale)
+        # Mere suspicion keeps a pair from opening a door, and ranks it no lower.
+        return max(fit - doubt, elsewhere, self._harmless if suspicion < 1 else 0)
 
     def _best_fit(self, volume: Floats) -> Floats:
         """From blocks × shifts down × shifts across × candidates, to the best mean of blocks."""

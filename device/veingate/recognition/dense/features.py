@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
+from veingate.recognition.bundle import Crop
 from veingate.recognition.dense import window_print
 from veingate.recognition.dense.describer import CELL_PX, CHANNELS, COARSE_CHANNELS, half_turn_signs
 
@@ -17,16 +18,18 @@ class FineMap:
     box: Floats  # Its corners, in the spots of `marks`. Zeros if the crop came without a frame.
     marks: Image  # See `window_print`.
 
+    @property
+    def is_loose(self) -> bool:
+        """It came as a crop, so nothing is known of its scale or angle."""
+        return not self.box.any()
+
     def turned(self) -> "FineMap":
         return FineMap(upside_down(self.cells), self.box[[2, 3, 0, 1]], self.marks)
-
-    def copy(self) -> "FineMap":
-        return FineMap(self.cells.copy(), self.box.copy(), self.marks.copy())
 
     def explained_by_marks(
         self, other: "FineMap", peaks: tuple[float, float]
     ) -> tuple[float, float]:
-        if not (self.box.any() and other.box.any()):
+        if self.is_loose or other.is_loose:
             return 0.0, 0.0
         return window_print.explained(self.marks, self.box, other.marks, other.box, peaks)
 
@@ -37,6 +40,29 @@ class FineMap:
         down = (box[3] - box[0] + box[2] - box[1]) / (2 * rows)
         origin = box.sum(0) / 4 - (across * (columns - 1) + down * (rows - 1)) / 2
         return np.column_stack([across, down, origin])
+
+
+class Packed:
+    """One hand's fine maps at four bits a value, which costs no accuracy and halves a gallery."""
+
+    __slots__ = ("_boxes", "_marks", "_nibbles")
+
+    def __init__(self, records: Floats) -> None:
+        steps = np.clip((records["fine"] + 4) >> 3, -7, 7)
+        top, bottom = np.split(steps, 2, axis=1)
+        self._nibbles = top * np.int8(16) | bottom & 15
+        self._boxes, self._marks = records["box"].copy(), records["marks"].copy()
+
+    def __len__(self) -> int:
+        return len(self._nibbles)
+
+    def maps(self) -> list[FineMap]:
+        halves = np.concatenate([self._nibbles & -16, self._nibbles * np.int8(16)], 1)
+        return list(map(FineMap, halves >> 1, self._boxes, self._marks))
+
+
+def fine_map(record: Floats) -> FineMap:
+    return FineMap(record["fine"], record["box"], record["marks"])
 
 
 def layout(crop_shape: tuple[int, int]) -> np.dtype[np.void]:
@@ -62,3 +88,8 @@ def upside_down(cells: Image) -> Image:
 @cache
 def _signs(columns: int, channels: int) -> Image:
     return np.tile(half_turn_signs(channels), columns)
+
+
+def ways_up(crop: Crop) -> tuple[bool, ...]:
+    """Whether to turn a map, for each way in which a crop may lie."""
+    return (False, True) if crop.reversible else (False,)

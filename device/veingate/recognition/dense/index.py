@@ -2,57 +2,71 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from veingate.recognition.dense.features import FineMap, upside_down
+import numpy as np
+
+from veingate.recognition.bundle import Manifest
+from veingate.recognition.dense.elastic import Elastic
+from veingate.recognition.dense.features import (
+    FineMap,
+    Packed,
+    fine_map,
+    layout,
+    upside_down,
+    ways_up,
+)
 from veingate.recognition.dense.shortlist import Key, Shortlist
-
-if TYPE_CHECKING:
-    from veingate.recognition.dense.matcher import DenseMatcher
-
-LEAST_KEPT = 5
-FRACTION_KEPT = 0.005
+from veingate.recognition.dense.warps import Warp
+from veingate.recognition.network import Network
 
 
 class DenseIndex:
-    def __init__(self, matcher: "DenseMatcher", shortlist: Shortlist) -> None:
-        self._matcher = matcher
-        self._shortlist = shortlist
-        self._samples: dict[str, list[FineMap]] = {}
+    def __init__(
+        self, manifest: Manifest, product: Network, elastic: Elastic, warps: list[Warp]
+    ) -> None:
+        self.shortlist = Shortlist(product, manifest.search.coarse_reach)
+        self._elastic, self._warps = elastic, warps
+        self._calibration = manifest.calibration
+        self._layout = layout(manifest.crop.shape)
+        self._ways_up = ways_up(manifest.crop)
+        self._samples: dict[str, Packed] = {}
 
     def add(self, label: str, samples: Sequence[bytes]) -> None:
-        fine, coarse = zip(*map(self._matcher.unpack, samples), strict=True)
-        for turned in self._matcher.ways_up:
-            self._shortlist.add((label, turned), [*map(upside_down, coarse)] if turned else coarse)
-        self._samples[label] = [each.copy() for each in fine]  # Lets the coarse maps be freed.
+        records = np.frombuffer(b"".join(samples), self._layout)
+        coarse = records["coarse"]
+        for key in self._keys(label):
+            self.shortlist.add(key, np.array([*map(upside_down, coarse)]) if key[1] else coarse)
+        self._samples[label] = Packed(records)
 
     def remove(self, label: str) -> None:
         for key in self._keys(label):
-            self._shortlist.remove(key)
+            self.shortlist.remove(key)
         del self._samples[label]
 
     def score(self, label: str, probe: bytes) -> float:
-        return self._scores(self._keys(label), self._matcher.unpack(probe)[0])[label]
+        record = np.frombuffer(probe, self._layout)[0]
+        return self._scores(self._keys(label), fine_map(record))[label]
 
     def nearest(self, probe: bytes) -> dict[str, float]:
-        fine, coarse = self._matcher.unpack(probe)
-        kept = max(LEAST_KEPT, round(FRACTION_KEPT * len(self._samples)))
-        return self._scores(self._shortlist.best(coarse, kept), fine)
+        record = np.frombuffer(probe, self._layout)[0]
+        return self._scores(self.shortlist.best(record["coarse"]), fine_map(record))
 
     def _keys(self, label: str) -> list[Key]:
-        return [(label, turned) for turned in self._matcher.ways_up]
+        return [(label, turned) for turned in self._ways_up]
 
     def _facing(self, key: Key) -> list[FineMap]:
         label, turned = key
-        return [sample.turned() if turned else sample for sample in self._samples[label]]
+        return [sample.turned() if turned else sample for sample in self._samples[label].maps()]
 
     def _scores(self, keys: list[Key], probe: FineMap) -> dict[str, float]:
-        candidates = [sample for key in keys for sample in self._facing(key)]
-        evidence = iter(self._matcher.elastic.match([probe], candidates)[0].tolist())
+        hands = [self._facing(key) for key in keys]
+        likenesses = self._elastic.best_of_each(probe, hands)
+        for warp in self._warps if probe.is_loose else ():
+            warped = self._elastic.best_of_each(warp(probe), hands)
+            likenesses = np.maximum(likenesses, np.multiply(warped, warp.weight)).tolist()
         scores: dict[str, float] = {}
-        for label, _ in keys:
-            each = [next(evidence) for _ in self._samples[label]]
+        for (label, _), likeness in zip(keys, likenesses, strict=True):
             # Every sample is one more chance for a stranger.
-            score = self._matcher.calibration.score(max(each)) - math.log10(len(each))
+            score = self._calibration.score(likeness) - math.log10(len(self._samples[label]))
             scores[label] = max(score, scores.get(label, 0.0))
         return scores

@@ -12,30 +12,43 @@ _STRENGTH = 0.6  # 0.5 would level every strong frequency, and more pushes it be
 
 
 def whitened(vectors: Floats, local_cells: int) -> Floats:
-    """Takes and gives rows × columns × channels, in float32."""
-    rows, columns, _ = vectors.shape
-    down, across = _fourier(rows), _fourier(columns)
-    # Two channels travel as one complex number, and at this size products beat an FFT.
-    pairs = (vectors - cv2.blur(vectors, (local_cells, local_cells))).view(np.complex64)
-    spectrum = _transformed(pairs, down, across)
-    parts = spectrum.view(np.float32)
-    power = np.einsum("yxc,yxc->yx", parts, parts)
-    power += power[-np.arange(rows)][:, -np.arange(columns)]  # Undoes the pairing.
-    parts *= (np.maximum(power / (power.mean() + 1e-9), 1) ** -_STRENGTH)[..., None]
-    return _transformed(spectrum, down.conj(), across.conj()).view(np.float32)
+    """Takes and gives rows × channels × columns, in which a filter is two matrix products."""
+    rows, channels, columns = vectors.shape
+    local = _mean(rows, local_cells) @ vectors.reshape(rows, -1)
+    detail = (
+        vectors.reshape(-1, columns) - local.reshape(-1, columns) @ _mean(columns, local_cells).T
+    )
+    (down, up), (across, back, shares) = _fourier(rows), _real_fourier(columns)
+    spectrum = down @ (detail @ across).view(np.complex64).reshape(rows, -1)
+    parts = spectrum.view(np.float32).reshape(rows, channels, -1)
+    power = np.einsum("ycx,ycx->yx", parts, parts)
+    power = power[:, ::2] + power[:, 1::2]
+    gain = np.maximum(power * (rows / ((power @ shares).sum() + 1e-9)), 1) ** -_STRENGTH
+    parts *= gain.repeat(2, 1)[:, None]
+    halfway = (up @ spectrum).view(np.float32).reshape(rows * channels, -1)
+    return np.asarray(halfway @ back).reshape(vectors.shape)
 
 
-def quantized(vectors: Floats) -> Image:
+def quantized(vectors: Floats, channels: int) -> Image:
     """As int8, with the cells' vectors at one typical length."""
-    length = float(np.vdot(vectors, vectors) * vectors.shape[2] / vectors.size) ** 0.5
-    scaled = np.rint(vectors * (UNIT / (length + 1e-6)))
-    return np.asarray(np.minimum(np.maximum(scaled, -63), 63), np.int8)
-
-
-def _transformed(cells: Floats, down: Floats, across: Floats) -> Floats:
-    return np.asarray(across @ (down @ cells.reshape(len(cells), -1)).reshape(cells.shape))
+    length = (float(np.vdot(vectors, vectors)) * channels / vectors.size) ** 0.5
+    return np.asarray(np.rint(vectors * (UNIT / (length + 1e-6))).clip(-63, 63), np.int8)
 
 
 @cache
-def _fourier(size: int) -> Floats:
-    return np.fft.fft(np.eye(size), norm="ortho").astype(np.complex64)
+def _mean(size: int, width: int) -> Floats:
+    return cv2.blur(np.eye(size, dtype=np.float32), (1, width))
+
+
+@cache
+def _fourier(size: int) -> tuple[Floats, Floats]:
+    forward = np.fft.fft(np.eye(size), norm="ortho").astype(np.complex64)
+    return forward, forward.conj()
+
+
+@cache
+def _real_fourier(size: int) -> tuple[Floats, Floats, Floats]:
+    """To half a spectrum, with its parts side by side; back; and each frequency's share."""
+    forward = np.fft.rfft(np.eye(size), norm="ortho").astype(np.complex64, order="C").view("f4")
+    copies = np.array([1, *[2] * (size // 2 - 1), 1], np.float32)
+    return forward, (forward * copies.repeat(2)).T.copy(), copies / size

@@ -8,10 +8,13 @@ import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
-from veingate.recognition.warping import cut
+from veingate.recognition.warping import Pyramid
 
 SHAPE = (96, 128)
+# Whole numbers with equal sums, so that an even grey compares as equal.
+_NEIGHBOURHOODS = np.array([5, 10, 5], np.float32), np.full(5, 4, np.float32)
 _MARGIN = 0.85  # The part of the crop that counts. Outlines are alike in every picture.
+_INWARDS = _MARGIN * np.eye(4) + (1 - _MARGIN) / 4
 # Strangers' prints that agree this well have had up to this much added to their likeness.
 _AGREEMENT, _ADDED_LIKENESS = (0.08, 0.65), (0.0, 0.41)
 _REACH = (6, 12)  # Spots, down and across, within which the hand itself may agree better.
@@ -19,17 +22,17 @@ _SAME_PICTURE = 0.8  # Agreement that, with the outline in the same place, is on
 _UNMOVED = 1.0  # Spots.
 
 
-def spots_per_pixel(frame: Image) -> Floats:
-    return np.asarray(np.array(SHAPE[::-1]) / frame.shape[::-1])
+def spots_per_pixel(frame: Pyramid) -> Floats:
+    return np.array([SHAPE[1] / frame.shape[1], SHAPE[0] / frame.shape[0]])
 
 
-def take_print(frame: Image, box: Floats) -> Image:
-    """Packed bits, which are zero beyond the crop's corners `box`."""
-    scale = spots_per_pixel(frame)
-    view = np.column_stack([np.diag(1 / scale), 0.5 / scale - 0.5])
-    levels = cut(frame, view, SHAPE, cv2.BORDER_REPLICATE).astype(np.float32)
-    detail = cv2.GaussianBlur(levels, (3, 3), 0) - cv2.blur(levels, (5, 5))
-    return np.packbits((detail > 0) & _inside(box * scale))
+def take_print(frame: Pyramid, box: Floats) -> Image:
+    """Packed bits, which are zero beyond the crop's corners `box`, given in spots."""
+    wide, high = (1 / spots_per_pixel(frame)).tolist()
+    view = np.array([[wide, 0, (wide - 1) / 2], [0, high, (high - 1) / 2]])
+    levels = frame.cut(view, SHAPE, cv2.BORDER_REPLICATE).astype(np.float32)
+    near, around = (cv2.sepFilter2D(levels, -1, taps, taps) for taps in _NEIGHBOURHOODS)
+    return np.packbits((near > around) & _inside(box))
 
 
 def explained(
@@ -65,6 +68,6 @@ def explained(
 
 
 def _inside(box: Floats) -> Image:
-    middle, mask = box.sum(0) / 4, np.zeros(SHAPE, np.uint8)
-    cv2.fillConvexPoly(mask, np.round(middle + _MARGIN * (box - middle)).astype(np.int32), 1)
+    mask = np.zeros(SHAPE, np.uint8)
+    cv2.fillConvexPoly(mask, np.rint(_INWARDS @ box).astype(np.int32), 1)
     return mask.view(np.bool_)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from veingate.arrays import Floats, Image
-from veingate.recognition.warping import cut
+from veingate.arrays import Floats
+from veingate.recognition.warping import Pyramid
 
 STATIONS = 32  # Places along the finger at which its edges are found.
 _ROWS = 128
@@ -24,9 +24,9 @@ class Edges:
     clutter: float  # The edges between the two. Flesh has none, and a spread hand has many.
 
 
-def trace_edges(frame: Image) -> Edges:
+def trace_edges(frame: Pyramid) -> Edges:
     view = _level_view(frame)
-    wide = cut(frame, view, (_ROWS, 4 * STATIONS), cv2.BORDER_REPLICATE).astype(np.float32)
+    wide = frame.cut(view, (_ROWS, 4 * STATIONS), cv2.BORDER_REPLICATE).astype(np.float32)
     steps = _steps(cv2.resize(wide, (STATIONS, _ROWS), interpolation=cv2.INTER_AREA))
     half = _ROWS // 2 - _LEAST_HALF_WIDTH
     inward = np.stack([steps[:half], -steps[: -half - 1 : -1]])
@@ -49,11 +49,11 @@ def trace_edges(frame: Image) -> Edges:
     )
 
 
-def _level_view(frame: Image) -> Floats:
+def _level_view(frame: Pyramid) -> Floats:
     """The affine map to the frame from a view in which the finger lies left to right."""
     height, width = frame.shape
     scale = max(frame.shape) / 80
-    small = cut(frame, np.eye(2, 3) * scale, (round(height / scale), round(width / scale)), 1)
+    small = frame.cut(np.eye(2, 3) * scale, (round(height / scale), round(width / scale)), 1)
     gradients = cv2.spatialGradient(small)
     x, y = (each.astype(np.float32).ravel() for each in gradients)
     angle = 0.5 * np.arctan2(2 * x @ y, x @ x - y @ y) - np.pi / 2

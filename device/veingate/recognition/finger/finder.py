@@ -10,6 +10,7 @@ from veingate.recognition.finger.edges import STATIONS, Edges, trace_edges
 from veingate.recognition.images import eight_bit
 from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import NO_HAND, Sighting
+from veingate.recognition.warping import Pyramid
 
 _LEAST_STRENGTH = 0.3
 _MOST_ROUGHNESS = 0.018
@@ -33,7 +34,8 @@ class FingerFinder:
         frame = eight_bit(frame)
         if min(frame.shape) < max(_LEAST_FRAME_PX, max(frame.shape) / 8):
             return NO_HAND
-        edges = trace_edges(frame)
+        pyramid = Pyramid(frame)
+        edges = trace_edges(pyramid)
         top, bottom = edges.points
         width = float(np.linalg.norm(bottom - top, axis=1).mean())
         length = float(np.linalg.norm(top[-1] + bottom[-1] - top[0] - bottom[0])) / 2
@@ -59,7 +61,7 @@ class FingerFinder:
             landmarks=np.vstack([top[::4], bottom[::-4]]).astype(np.float32),
             box=np.array([bottom[0], top[0], top[-1], bottom[-1]], np.float32),
             crop=crop,
-            frame=frame,
+            frame=pyramid,
         )
 
 

@@ -1,16 +1,15 @@
 """Locates a palm by its outline, with no network."""
 
-import cv2
-import numpy as np
-
 from veingate.arrays import Image
-from veingate.recognition import quality
 from veingate.recognition.bundle import Bundle
 from veingate.recognition.images import eight_bit
 from veingate.recognition.palm.contour import trace_hand
+from veingate.recognition.palm.judging import judge
+from veingate.recognition.palm.locator import SIDE
+from veingate.recognition.palm.placing import CLOSE_VIEW_DROP, CLOSE_VIEW_SPANS
 from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import NO_HAND, Sighting
-from veingate.recognition.warping import corners, cut
+from veingate.recognition.warping import Pyramid
 
 
 class ContourFinder:
@@ -23,28 +22,18 @@ class ContourFinder:
         hand = trace_hand(frame)
         if hand is None:
             return NO_HAND
-        shape = self._crop.shape
+        pyramid, shape = Pyramid(frame), self._crop.shape
         if self._between_edges:
             view = hand.view_between_edges(shape[0])
         else:
             view = hand.view(self._crop.spans, self._crop.drop, shape[0])
-        crop, box = cut(frame, view, shape, cv2.BORDER_REPLICATE), corners(view, shape)
-        level, clipped = quality.exposure(crop)
-        sharpness = 1.33 / quality.edge_blur_px(
-            cut(frame, hand.view(3.6, 0.55, 128), (128, 128))[16:60, 34:94]
-        )
-        return Sighting(
-            reason=("too_far" if hand.span < 44 else None)
-            or quality.exposure_fault(level, clipped)
-            or quality.blur_fault(sharpness),
-            level=level,
-            clipped=clipped,
-            size=hand.span * 4.3 / min(frame.shape),
-            offset=quality.offset_of(box.mean(0), frame.shape),
-            sharpness=sharpness,
+        close_view = pyramid.cut(hand.view(CLOSE_VIEW_SPANS, CLOSE_VIEW_DROP, SIDE), (SIDE, SIDE))
+        return judge(
+            pyramid,
+            view,
+            shape,
+            span=hand.span,
             side=hand.side,
             landmarks=hand.valleys,
-            box=box.astype(np.float32),
-            crop=crop,
-            frame=frame,
+            close_view=close_view,
         )

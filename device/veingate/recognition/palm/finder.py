@@ -1,66 +1,87 @@
-"""Locates a palm, crops it and judges the picture."""
+"""Finds a palm with the locator's network, and tells what is wrong with how it is held."""
 
-import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
 from veingate.recognition import quality
-from veingate.recognition.bundle import Bundle
+from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.images import eight_bit
-from veingate.recognition.palm.locator import CENTRE, Hand, locate
+from veingate.recognition.palm.heatmaps import BACK, CENTRE, CLOSED, FIST, LEFT, THUMB_ON_RIGHT
+from veingate.recognition.palm.judging import judge
+from veingate.recognition.palm.locator import Look, locate, look_closer
+from veingate.recognition.palm.placing import Placing
 from veingate.recognition.runtime import Runtime
 from veingate.recognition.sighting import NO_HAND, Sighting
-from veingate.recognition.warping import corners, cut
+from veingate.recognition.warping import Pyramid
 
-_LEAST_SPAN_PX = 44  # About one pixel a millimetre, the width of a vein.
-_MOST_OUTSIDE = 0.2  # The part of the crop that may lie beyond the frame.
-_MOST_BLUR_PX = 1.33  # In the locator's close view, where a pixel is about 1.2 mm.
-_MOST_ASIDE, _BELOW = 0.4, (0.62, 1.15)  # Where a level palm's centre lies, in spans.
-_HAND_LENGTH_SPANS = 4.3
-_AROUND_VALLEYS = np.s_[16:60, 34:94]  # In the close view.
+NETWORK = "hrnet"
+_DOUBTFUL_TILT, _MOST_TILT = 22, 58  # Degrees.
+_DOUBTFUL_BACK = 1.0
+_LEAST_GLIMPSE = 0.45
+_NEAR_THE_EDGE = 0.55  # See `Sighting.offset`.
 
 
 class PalmFinder:
     def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
-        # The locator is too small to gain from int8.
-        self._network = runtime.load(bundle, "locator", "float32")
+        own = f"{NETWORK}.float32.onnx" in bundle.manifest.sha256
+        source = bundle if own else Bundle.open(shipped_path("palm"))
+        self._network = runtime.load(source, NETWORK, "float32")  # Too small to gain from int8.
         self._crop = bundle.manifest.crop
 
     def look(self, frame: Image) -> Sighting:
-        frame = eight_bit(frame)
-        hand = locate(self._network, frame)
-        if hand is None:
-            return NO_HAND
-        shape = self._crop.shape
-        view = hand.view(self._crop.spans, self._crop.drop, shape[0])
-        crop, box = cut(frame, view, shape, cv2.BORDER_REPLICATE), corners(view, shape)
-        level, clipped = quality.exposure(crop)
-        size = hand.span * _HAND_LENGTH_SPANS / min(frame.shape)
-        sharpness = _MOST_BLUR_PX / quality.edge_blur_px(hand.picture[_AROUND_VALLEYS])
-        return Sighting(
-            reason=_placement_fault(hand, box, frame, size)
-            or quality.exposure_fault(level, clipped)
-            or quality.blur_fault(sharpness),
-            level=level,
-            clipped=clipped,
-            size=size,
-            offset=quality.offset_of(hand.landmarks[CENTRE], frame.shape),
-            sharpness=sharpness,
-            side=hand.side,
-            landmarks=hand.landmarks[:CENTRE].astype(np.float32),
-            box=box.astype(np.float32),
-            crop=crop,
-            frame=frame,
+        return self._search(Pyramid(eight_bit(frame)))
+
+    def follow(self, frame: Image, last: Sighting) -> Sighting:
+        """One look instead of two, and clutter elsewhere in the frame cannot distract it."""
+        pyramid = Pyramid(eight_bit(frame))
+        valleys = [complex(*point) for point in _reordered(last.landmarks, last.side)[LEFT:]]
+        origin, middle = (valleys[0] + valleys[-1]) / 2, complex(*last.box.mean(0))
+        guess = Placing.rough([*valleys, origin + (middle - origin) / self._crop.drop], [1] * 4)
+        close = look_closer(self._network, pyramid, guess)
+        return self._judge(pyramid, close) if close.is_sure else self._search(pyramid)
+
+    def _search(self, frame: Pyramid) -> Sighting:
+        wide, close = locate(self._network, frame)
+        return self._judge(frame, close) if close else _glimpse(frame, wide)
+
+    def _judge(self, frame: Pyramid, close: Look) -> Sighting:
+        placing, shape, traits, tilt = close.exact(), self._crop.shape, close.traits, close.tilt
+        side = "right" if traits[THUMB_ON_RIGHT] > 0 else "left"
+        valleys = np.array(close.points[:CENTRE], np.complex64)[:, None].view(np.float32)
+        doubts = {
+            "tilted": tilt > _DOUBTFUL_TILT,
+            "back_of_hand": traits[BACK] > _DOUBTFUL_BACK,
+            "fingers_closed": traits[CLOSED] > 0,
+        }
+        return judge(
+            frame,
+            placing.view(self._crop.spans, self._crop.drop, shape[0]),
+            shape,
+            span=placing.span,
+            side=side,
+            landmarks=_reordered(valleys, side),
+            close_view=close.picture,
+            tilt=tilt,
+            fault="tilted" if tilt > _MOST_TILT else None,
+            doubt=next((reason for reason, holds in doubts.items() if holds), None),
         )
 
 
-def _placement_fault(hand: Hand, box: Floats, frame: Image, size: float) -> str | None:
-    if hand.span < _LEAST_SPAN_PX:
-        return "too_far"
-    height, width = frame.shape
-    edges = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    crop = box.astype(np.float32)
-    if cv2.intersectConvexConvex(crop, edges)[0] < (1 - _MOST_OUTSIDE) * cv2.contourArea(crop):
-        return "too_near" if size > 1.5 else "off_centre"
-    aside, below = hand.centre_in_spans
-    return None if aside <= _MOST_ASIDE and _BELOW[0] <= below <= _BELOW[1] else "tilted"
+def _reordered(valleys: Floats, side: str | None) -> Floats:
+    """Between the order in which they lie and that from the thumb on."""
+    return valleys[[0, 3, 2, 1]] if side == "right" else valleys
+
+
+def _glimpse(frame: Pyramid, wide: Look) -> Sighting:
+    """What to say when no open hand could be measured."""
+    surest = int(np.argmax(wide.confidences))
+    point = wide.points[surest]
+    offset = quality.offset_of((point.real, point.imag), frame.shape)
+    if wide.confidences[surest] < _LEAST_GLIMPSE:
+        return NO_HAND
+    if surest == FIST:
+        return Sighting("fingers_closed", offset=offset, glimpsed=True)
+    if max(map(abs, offset)) > _NEAR_THE_EDGE:
+        return Sighting("off_centre", offset=offset, glimpsed=True)
+    whole = min(wide.confidences[LEFT:FIST]) >= _LEAST_GLIMPSE / 2
+    return Sighting("tilted", offset=offset, glimpsed=True) if whole else NO_HAND

@@ -49,11 +49,20 @@ class View:
         return np.asarray(lens @ placed)
 
 
-def light_hand(rng: Rng, canvas: Canvas, anatomy: Anatomy, pose: Pose, skin: Skin) -> LitHand:
-    shape = outline(anatomy, pose)
+def light_hand(
+    rng: Rng, canvas: Canvas, anatomy: Anatomy, pose: Pose, skin: Skin, *, back: bool = False
+) -> LitHand:
+    shape, length = outline(anatomy, pose), anatomy.palm_length
     cover = silhouette(canvas, shape)
-    albedo = 1 - skin.veins - skin.creases - skin.mottle - _joint_creases(rng, canvas, shape)
-    light = albedo * _shading(rng, canvas, shape, cover, anatomy.palm_length) * cover
+    if back:
+        bold = blur(skin.veins, 0.8 * canvas.px_per_mm)  # They lie just under thin skin there.
+        bold *= rng.uniform(0.2, 0.4) / bold.max()
+        albedo = 1 - bold - skin.mottle - _nails_and_knuckles(rng, canvas, shape)
+        flesh = _back_relief(rng, canvas, shape, length)
+    else:
+        albedo = 1 - skin.veins - skin.creases - skin.mottle - _joint_creases(rng, canvas, shape)
+        flesh = None
+    light = albedo * _shading(rng, canvas, shape, cover, length, flesh) * cover
     return LitHand(canvas, light, cover, np.vstack([shape.valleys, PALM_CENTRE_MM]))
 
 
@@ -91,8 +100,40 @@ def _joint_creases(rng: Rng, canvas: Canvas, shape: Outline) -> Floats:
     return canvas.soften(layer, 0.7) * rng.uniform(0.03, 0.22)
 
 
-def _shading(rng: Rng, canvas: Canvas, shape: Outline, cover: Floats, length: float) -> Floats:
-    """Light on a surface inflated from the outline, with the palm's mounds and hollow."""
+def _nails_and_knuckles(rng: Rng, canvas: Canvas, shape: Outline) -> Floats:
+    nails, folds = canvas.blank(), canvas.blank()
+    for line in shape.digits:
+        canvas.stroke(nails, line[11:], rng.uniform(8, 10))
+        for joint, width in ((5, 9), (9, 5)):
+            canvas.stroke(folds, line[[joint, joint]] + rng.normal(0, 1, (2, 2)), width)
+    rims = canvas.soften(nails, 0.5)
+    rims = rims * (1 - rims) * rng.uniform(0.2, 1) + rims * rng.normal(0, 0.07)
+    return np.asarray(rims + canvas.soften(folds, 1.5) * rng.uniform(0.02, 0.12))
+
+
+def _back_relief(rng: Rng, canvas: Canvas, shape: Outline, length: float) -> Floats:
+    """In millimetres: an arch, the knuckles, and the tendons that run to them."""
+    knuckles, tendons = canvas.blank(), canvas.blank()
+    for line in shape.digits:
+        knuckle = line[0] + (0, rng.normal(14, 2))
+        canvas.stroke(knuckles, np.array([knuckle, knuckle + 0.5]), 11)
+        canvas.stroke(tendons, np.array([knuckle, [0.3 * knuckle[0], length - 10]]), 3.5)
+    arch = rng.uniform(2, 9) * canvas.mound(np.array([3, 0.5 * length]), (36, 60))
+    bumps = rng.uniform(2, 5) * canvas.soften(knuckles, 3)
+    return np.asarray(arch + bumps + rng.uniform(0.5, 2) * canvas.soften(tendons, 1.5))
+
+
+def _palm_relief(rng: Rng, canvas: Canvas, length: float) -> Floats:
+    """In millimetres: the two mounds, and the hollow between them."""
+    height = rng.uniform(2, 9) * canvas.mound(np.array([27, 0.74 * length]), (20, 26))
+    height += rng.uniform(1, 5) * canvas.mound(np.array([-27, 0.65 * length]), (14, 28))
+    return height - rng.uniform(0, 6) * canvas.mound(np.array([0, 0.42 * length]), (20, 22))
+
+
+def _shading(
+    rng: Rng, canvas: Canvas, shape: Outline, cover: Floats, length: float, back: Floats | None
+) -> Floats:
+    """Light on a surface inflated from the outline, with the palm's relief or the `back`'s."""
     inside: Image = (cover > 0.5).astype(np.uint8) * 255
     for valley, one, other in zip(
         shape.valleys[1:], shape.digits[1:], shape.digits[2:], strict=False
@@ -103,9 +144,7 @@ def _shading(rng: Rng, canvas: Canvas, shape: Outline, cover: Floats, length: fl
     radius = rng.uniform(8, 14)
     rim = 1 - np.minimum(depth / (canvas.px_per_mm * radius), 1)
     height = radius * np.sqrt(1 - rim**2)
-    height += rng.uniform(2, 9) * canvas.mound(np.array([27, 0.74 * length]), (20, 26))
-    height += rng.uniform(1, 5) * canvas.mound(np.array([-27, 0.65 * length]), (14, 28))
-    height -= rng.uniform(0, 6) * canvas.mound(np.array([0, 0.42 * length]), (20, 22))
+    height += _palm_relief(rng, canvas, length) if back is None else back
     height = blur(height, 0.9 * canvas.px_per_mm)
     slope_x = cv2.Sobel(height, cv2.CV_32F, 1, 0, scale=canvas.px_per_mm / 8)
     slope_y = cv2.Sobel(height, cv2.CV_32F, 0, 1, scale=canvas.px_per_mm / 8)
@@ -117,7 +156,7 @@ def _shading(rng: Rng, canvas: Canvas, shape: Outline, cover: Floats, length: fl
     beam = canvas.mound(rng.normal(PALM_CENTRE_MM, 18), (rng.uniform(70, 220),) * 2)
     wrist_drop = 1 / (1 + np.exp((length + 3 - canvas.axes_mm()[1]) / 4))
     shading *= (0.15 + 0.85 * beam) * (1 - rng.uniform(0, 0.65) * wrist_drop)
-    return np.asarray(shading * (1 - thenar_fold(rng, canvas)), np.float32)
+    return np.asarray(shading * (1 - thenar_fold(rng, canvas) * (back is None)), np.float32)
 
 
 def thenar_fold(rng: Rng, canvas: Canvas) -> Floats:
