@@ -1,10 +1,12 @@
 """Measures what spoiled pictures and the shortlist do to the error rates, on real hands.
 
-python tools/robustness.py faults|handling|shortlist DIR [--modality M] [--cropped]
+python tools/robustness.py faults|handling|presentations|shortlist DIR [--modality M] [--cropped]
 """
 
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
@@ -13,11 +15,22 @@ from veingate import Recognizer
 from veingate.evaluation import door, metrics, spoiling
 from veingate.evaluation.image_set import Sample, by_identity, extract_all, list_images
 from veingate.evaluation.pairs import compare_pairs
-from veingate.recognition.dense.index import FRACTION_KEPT
+from veingate.evaluation.presentations import MANNERS, film, present
+from veingate.recognition.calibration import threshold
+from veingate.recognition.dense.features import layout, ways_up
 from veingate.recognition.dense.matcher import DenseMatcher
+from veingate.recognition.dense.shortlist import KEPT, SKETCHES_KEPT
+from veingate.recognition.images import grey
 from veingate.recognition.runtime import Runtime
+from veingate.service.protocol import Event
+from veingate.simulation.player import rehearsal
+from veingate.site import authorisation, enrolment
+from veingate.site.creation import create_site
+from veingate.site.members import Members
 
 _SITE_HANDS = 5  # A small site has the lowest thresholds.
+_LARGE_SITE = 10_000
+_ADMIN = "admin-01"
 
 
 def faults(recognizer: Recognizer, clean: list[Sample]) -> None:
@@ -41,28 +54,81 @@ def handling(recognizer: Recognizer, clean: list[Sample]) -> None:
     """The second sitting is spoiled, and the first is not."""
     enrolled = [each for each in clean if each.sitting == 1]
     later = [each.path for each in clean if each.sitting != 1]
-    for spoil in (spoiling.careless, spoiling.cluttered):
-        probes = extract_all(recognizer, later, spoiling.spoiled(spoil))
-        pairs = compare_pairs(recognizer, enrolled + probes)
+    gallery = recognizer.gallery()
+    for label, hand in by_identity([each for each in enrolled if each.template]).items():
+        gallery.add(label, [each.template for each in hand])
+    for spoil in (spoiling.careless, spoiling.cluttered, spoiling.steep, spoiling.cut_off):
+        alter, outcomes = spoiling.spoiled(spoil), Counter()
+        pairs = compare_pairs(recognizer, enrolled + extract_all(recognizer, later, alter))
         rate = metrics.equal_error_rate(pairs.genuine, pairs.strangers)
-        counts = f"{len(pairs.genuine)} and {len(pairs.strangers)} pairs"
-        click.echo(f"{spoil.__name__}: EER {rate:.2%} on {counts}; refused {_refusals(probes)}")
+        for path in later:
+            seen = recognizer.look(alter(path, grey(path)))
+            if not seen.reason and (match := gallery.identify(recognizer.describe(seen))):
+                outcomes["matched" if match.label == path.parent.name else "MISTAKEN"] += 1
+            else:
+                outcomes[seen.reason or f"unmatched, hint {seen.doubt}"] += 1
+        click.echo(f"{spoil.__name__}: EER {rate:.2%}; of {len(later)}, {dict(outcomes)}")
+
+
+def presentations(recognizer: Recognizer, clean: list[Sample]) -> None:
+    """Half of the hands enrol at a simulated door. Members and strangers then take turns."""
+    hands = list(by_identity(clean).values())
+    members, strangers = ([each for hand in hands[n::2] for each in hand[3:]] for n in (0, 1))
+    events: list[Event] = []
+    with TemporaryDirectory() as folder, closing(create_site(Path(folder), by=_ADMIN)) as site:
+        enrolled = Members(site)
+        for hand in hands[::2]:
+            allowed = authorisation.authorise(site, hand[0].identity, by=_ADMIN, consent=True)
+            enrolment.enrol(enrolled, allowed, [enrolled.describe(each.path) for each in hand[:3]])
+        for name, manner in MANNERS.items():
+            rng, seconds, wrong = np.random.default_rng(0), [], 0
+            with rehearsal(site, events.append) as rig:
+                for pair in zip(members, strangers, strict=False):
+                    own, other = (
+                        present(rig, events, film(rng, grey(each.path), manner)) for each in pair
+                    )
+                    seconds += [own.seconds] if own.granted_to == pair[0].identity else []
+                    wrong += own.granted_to not in (None, pair[0].identity)
+                    wrong += other.granted_to is not None
+            count = min(len(members), len(strangers))
+            median, slow = np.percentile(seconds, [50, 95])
+            click.echo(
+                f"{name}: members refused {count - len(seconds)} of {count}; unlocked after "
+                f"{median:.2f} s, 95 % by {slow:.2f} s; wrong grants {wrong} of {2 * count}"
+            )
 
 
 def shortlist(recognizer: Recognizer, clean: list[Sample]) -> None:
-    """How often a match that a full search makes at 10,000 hands ranks below the part kept."""
-    matcher, gallery = DenseMatcher(recognizer.bundle, Runtime()), recognizer.gallery(1e-4 / 10_000)
-    ranking, hands = matcher.shortlist(), by_identity([each for each in clean if each.template])
+    """How many matches that a full search makes at 10,000 hands each stage would drop."""
+    index = DenseMatcher(recognizer.bundle, Runtime()).index()
+    hands = by_identity([each for each in clean if each.template])
     for label, hand in hands.items():
-        gallery.add(label, [each.template for each in hand[:3]])
-        maps = [matcher.unpack(each.template.features)[1] for each in hand[:3]]
-        ranking.add((label, False), maps)
-    kept, lost = max(1, int(FRACTION_KEPT * len(hands))), []
-    for label, hand in hands.items():
-        for probe in (each.template for each in hand[3:] if gallery.verify(label, each.template)):
-            best = ranking.best(matcher.unpack(probe.features)[1], kept)
-            lost.append((label, False) not in best)
-    click.echo(f"keeping {kept} of {len(hands)} hands lost {np.sum(lost)} of {len(lost)} matches")
+        index.add(label, [each.template.features for each in hand[:3]])
+    keys, record = (
+        [(label, False) for label in hands],
+        layout(recognizer.bundle.manifest.crop.shape),
+    )
+    owners, probes = [], []
+    for number, (label, hand) in enumerate(hands.items()):
+        for features in (each.template.features for each in hand[3:]):
+            if index.score(label, features) >= threshold(1e-4, _LARGE_SITE):
+                owners.append(number)
+                probes.append(np.frombuffer(features, record)[0]["coarse"])
+    ways = len(ways_up(recognizer.bundle.manifest.crop))
+    sketches = np.array([index.shortlist.sketch_merits(each)[::ways] for each in probes])
+    maps = np.array([index.shortlist.map_merits(each, keys) for each in probes])
+    own = np.arange(len(hands)) == np.array(owners)[:, None]
+    dropped, likely = np.zeros((2, len(probes)), bool)
+    for merits, kept in ((sketches, SKETCHES_KEPT), (maps, KEPT / _LARGE_SITE / ways)):
+        dropped |= (merits > merits[own][:, None]).sum(1) >= max(1, int(kept * len(hands)))
+        # All probes' strangers together stand for a large site's, once each is on one scale.
+        others = merits[~own].reshape(len(probes), -1)
+        scaled = (merits - others.mean(1)[:, None]) / others.std(1)[:, None]
+        likely |= scaled[own] < np.quantile(scaled[~own], 1 - kept)
+    click.echo(
+        f"Of {len(probes)} matches, lost among {len(hands)} hands: {dropped.sum()}; "
+        f"against the pooled {(~own).sum():,} stranger pairs: {likely.sum()}"
+    )
 
 
 def _refusals(samples: list[Sample]) -> str:
@@ -70,7 +136,7 @@ def _refusals(samples: list[Sample]) -> str:
     return f"{reasons.total()} of {len(samples)} {dict(reasons) or ''}".strip()
 
 
-_MEASURES = {each.__name__: each for each in (faults, handling, shortlist)}
+_MEASURES = {each.__name__: each for each in (faults, handling, presentations, shortlist)}
 
 
 @click.command(help=__doc__)

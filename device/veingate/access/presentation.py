@@ -4,6 +4,7 @@ GONE_SECONDS = 0.5
 # Every search is a chance for a stranger, so the threshold is set for this many.
 TRIES = 3
 TRY_GAP_SECONDS = 0.3  # Neighbouring frames are alike. Spacing the tries gives each a new pose.
+PATIENCE_SECONDS = 0.7  # How much longer a further try waits for a hand that is held badly.
 HINT_AFTER_SECONDS = 0.4  # A hand on its way in is always badly placed for a moment.
 HINT_GAP_SECONDS = 1.5
 
@@ -24,8 +25,10 @@ class Presentation:
     def is_over(self, now: float) -> bool:
         return now - self._seen_at >= GONE_SECONDS
 
-    def may_try(self, now: float) -> bool:
-        return not self.decided and now >= self._next_try_at
+    def may_try(self, now: float, *, doubtful: bool = False) -> bool:
+        """The first try never waits, since most hands match even when held badly."""
+        patience = PATIENCE_SECONDS if doubtful and self.tries else 0
+        return not self.decided and now >= self._next_try_at + patience
 
     def tried(self, matched: bool, now: float) -> None:
         self.tries += 1

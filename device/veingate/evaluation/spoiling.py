@@ -56,11 +56,24 @@ def cut_off(rng: Rng, frame: Floats) -> Floats:
 
 
 def _held(rng: Rng, frame: Floats, tilt_degrees: float) -> Floats:
+    lean, turn = rng.uniform(0, 2 * np.pi, 2)
+    return posed(frame, tilt_degrees, lean, turn, rng.uniform(1.15, 1.5))
+
+
+def posed(
+    frame: Floats,
+    tilt_degrees: float,
+    lean: float,
+    turn: float,
+    distance: float,
+    aside: Floats | tuple[float, float] = (0, 0),
+) -> Floats:
+    """The picture as a flat card. `lean` is its tilt's direction, and `aside` is in widths."""
     height, width = frame.shape
-    focal, lean = 1.2 * width, rng.uniform(0, 2 * np.pi)
+    focal = 1.2 * width
     tilt = np.radians(tilt_degrees) * np.array([np.cos(lean), np.sin(lean), 0])
-    turn = cv2.Rodrigues(np.array([0, 0, rng.uniform(0, 2 * np.pi)]))[0] @ cv2.Rodrigues(tilt)[0]
-    placed = np.column_stack([turn[:, :2], [0, 0, focal * rng.uniform(1.15, 1.5)]])
+    plane = cv2.Rodrigues(np.array([0, 0, turn], float))[0] @ cv2.Rodrigues(tilt)[0]
+    placed = np.column_stack([plane[:, :2], [*np.multiply(aside, width), focal * distance]])
     lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
     centred = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, 1]])
     return cv2.warpPerspective(frame, lens @ placed @ centred, (width, height))

@@ -6,6 +6,8 @@ from functools import partial
 from veingate.access.presentation import TRIES, Presentation
 from veingate.hardware.camera import Camera
 from veingate.hardware.gpio import Gpio
+from veingate.recognition.burst import Burst
+from veingate.recognition.sighting import Sighting
 from veingate.service import messages
 from veingate.service.damage import damage_to_the_store
 from veingate.service.links import Link
@@ -45,6 +47,8 @@ class Capture:
         self._task: Task | None = None
         self._watched = False
         self._presentation: Presentation | None = None
+        self._glimpse: Presentation | None = None  # Paces the hints for a fist or half a hand.
+        self._burst = Burst()
         self._reason: str | None = None  # Why the presentation's latest search failed.
         self._session: EnrolSession | None = None
         self._reported: dict[str, str] | None = None
@@ -111,11 +115,14 @@ class Capture:
         if glance is not None and glance.sighting.present:
             if presentation is None:
                 presentation = self._presentation = Presentation(now)
+                self._burst = Burst()
                 self._window.new_hand()
             presentation.see(now)
             if self._task is not None and not presentation.decided:
                 self._consider(members, self._task, presentation, glance, now)
             return
+        if glance is not None:
+            self._coax(glance.sighting, now)
         if glance is not None and self._session:
             self._session.placements.hand_left()
         # Only a picture of the empty scene, or a fault, ends it: a slow camera must not.
@@ -125,6 +132,19 @@ class Capture:
             self._give_up()
             self._presentation = None
 
+    def _coax(self, sighting: Sighting, now: float) -> None:
+        """A glimpse starts no presentation: clutter that passed for one would never end it."""
+        if self._glimpse and self._glimpse.is_over(now):
+            self._glimpse = None
+        if sighting.glimpsed and sighting.reason and not self._presentation:
+            self._glimpse = self._glimpse or Presentation(now)
+            self._glimpse.see(now)
+            self._hint(self._glimpse, sighting.reason, now)
+
+    def _hint(self, presentation: Presentation, reason: str, now: float) -> None:
+        if presentation.should_hint(reason, now):
+            self._door.send(messages.Hint(reason))
+
     def _consider(
         self, members: Members, task: Task, presentation: Presentation, glance: Glance, now: float
     ) -> None:
@@ -132,24 +152,33 @@ class Capture:
             presentation.decided = True
             self._answer(task, Answer())
         elif glance.reason is not None:
-            if presentation.should_hint(glance.reason, now):
-                self._door.send(messages.Hint(glance.reason))
+            self._hint(presentation, glance.reason, now)
         elif task.mode == "enrol":
             if self._session and (news := self._session.offer(members, glance, now)):
                 self._door.send(news)
                 if isinstance(news, messages.EnrolmentEnded):
                     presentation.decided, self._session = True, None
-        elif presentation.may_try(now):
-            sample = members.describe(glance.shot.pixels, glance.sighting)
-            if task.person_id is None:
-                answer = members.identify(sample)
-            else:
-                answer = members.verify(task.person_id, sample, task.guess_chance)
-            presentation.tried(answer.person_id is not None, now)
-            self._reason = answer.reason
-            if presentation.decided:
-                self._answer(task, answer)
-            self._window.learn(glance)
+        else:
+            self._burst.add(glance.sighting)
+            doubt = self._burst.best.doubt
+            if presentation.may_try(now, doubtful=doubt is not None):
+                self._search(members, task, presentation, glance, now)
+            elif doubt:
+                self._hint(presentation, doubt, now)
+
+    def _search(
+        self, members: Members, task: Task, presentation: Presentation, glance: Glance, now: float
+    ) -> None:
+        sample = members.describe(glance.shot.pixels, self._burst.take())
+        if task.person_id is None:
+            answer = members.identify(sample)
+        else:
+            answer = members.verify(task.person_id, sample, task.guess_chance)
+        presentation.tried(answer.person_id is not None, now)
+        self._reason = answer.reason
+        if presentation.decided:
+            self._answer(task, answer)
+        self._window.learn(glance)
 
     def _give_up(self) -> None:
         """A hand that was searched for is denied, even if it did not stay for all its tries."""

@@ -76,11 +76,12 @@ class Eye:
         return Glance(shot, sighting, "too_bright" if swamped else sighting.reason, stray_light)
 
     def _sight(self, shot: Shot, attentive: bool) -> Sighting:
+        last = None
         if self._looked is not None:
-            before, sighting = self._looked
+            before, last = self._looked
             still = cv2.norm(before, shot.answer, cv2.NORM_INF) < STILL_LEVEL
-            if still and not (attentive and sighting.present):
-                return sighting
-        sighting = self.recognizer.look(self._flat_field.correct(shot.pixels))
+            if still and not (attentive and last.present):
+                return last
+        sighting = self.recognizer.look(self._flat_field.correct(shot.pixels), last)
         self._looked = shot.answer, sighting
         return sighting
