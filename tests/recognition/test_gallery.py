@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from support.rendered import recognizer, template
 from veingate import VeingateError
-from veingate.recognition.dense.blocks import Blocks
+from veingate.recognition.dense.blocks import ZERO, Blocks
 from veingate.simulation.hands import synthetic_templates
 
 
@@ -91,4 +91,6 @@ def test_windows_are_the_blocks_of_every_shifted_map(gap):
     cells = np.random.default_rng(0).integers(-63, 64, (24, 8, 3), np.int8)
     padded = np.pad(cells, [(2, 2), (2, 2), (0, 0)])
     shifted = [padded[y : y + 24 : gap, x : x + 8 : gap] for y in range(5) for x in range(5)]
-    assert np.array_equal(blocks.windows(cells, gap), np.stack([*map(blocks.cut, shifted)], 1))
+    assert np.array_equal(
+        blocks.windows(cells, gap), ZERO + np.stack([*map(blocks.cut, shifted)], 1)
+    )

@@ -4,6 +4,8 @@ A poor picture is refused rather than matched badly: strangers look alike once b
 distance has taken their veins away.
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -41,7 +43,7 @@ def edge_blur_px(picture: Image, *, rows_adjoin: bool = True) -> float:
     before, after = (_edge_energy(each, rows_adjoin) for each in (sharp, soft))
     # For a step, the energy falls as the cube of its width.
     widening = (before / (after + 1e-9)) ** (1 / 3)
-    return known / float(np.sqrt(max(widening**2 - 1, 0.01)))
+    return known / math.sqrt(max(widening**2 - 1, 0.01))
 
 
 def fine_detail(crop: Image) -> float:
@@ -62,5 +64,9 @@ def offset_of(point: Floats | tuple[float, float], shape: tuple[int, ...]) -> tu
 
 def _edge_energy(picture: Floats, rows_adjoin: bool) -> float:
     """Fourth powers, so that noise and veins count for nothing beside an outline."""
-    across, down = np.diff(picture, axis=1)[1:], np.diff(picture, axis=0)[:, 1:]
-    return float(cv2.norm(across * across + rows_adjoin * down * down, cv2.NORM_L2SQR))
+    corner = picture[1:, 1:]
+    steps = cv2.subtract(corner, picture[1:, :-1])
+    squares = steps * steps
+    if rows_adjoin:
+        cv2.accumulateSquare(cv2.subtract(corner, picture[:-1, 1:]), squares)
+    return float(cv2.norm(squares, cv2.NORM_L2SQR))

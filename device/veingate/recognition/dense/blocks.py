@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from veingate.arrays import Floats, Image
 
@@ -30,23 +30,24 @@ class Blocks:
         split = maps.reshape(*lead, rows // self.side, self.side, columns // self.side, -1)
         return split.swapaxes(-3, -2).reshape(*lead, -1, self.side**2 * channels)
 
-    def windows(self, cells: Image, gap: int = 1, zero: int = 0) -> Image:
-        """Blocks × shifts × values. A block samples every `gap`-th cell."""
+    def windows(self, cells: Image, gap: int = 1) -> Image:
+        """Blocks × shifts × values, as a first factor. A block samples every `gap`-th cell."""
         rows, columns, channels = cells.shape
         (down, across), side, span = self.reach, self.side, self.side * gap
-        padded = np.zeros((rows + 2 * down, columns + 2 * across, channels), cells.dtype)
+        padded = np.zeros((rows + 2 * down, columns + 2 * across, channels), np.int8)
         padded[down:-down, across:-across] = cells
-        if zero:
-            padded = padded.view(np.uint8) + zero
+        padded += ZERO
         # Copying strips first makes the large copy one of long runs, which is three times faster.
         row, cell, _ = padded.strides
-        shape = (columns // span, self.shifts[1], len(padded), side, channels)
-        strips = as_strided(padded, shape, (span * cell, cell, row, gap * cell, 1)).copy()
-        block, shift, row, _, _ = strips.strides
-        grid = (rows // span, columns // span)
-        windows = as_strided(
-            strips,
-            (*grid, *self.shifts, side, side * channels),
-            (span * row, block, row, shift, gap * row, 1),
-        )
+        grid, shifts = (rows // span, columns // span), self.shifts
+        shape = (grid[1], shifts[1], len(padded), side)
+        strips = np.ndarray(shape, f"V{channels}", padded, 0, (span * cell, cell, row, gap * cell))
+        block, shift, row, _ = (strips := strips.copy()).strides
+        strides = (span * row, block, row, shift, gap * row, 1)
+        windows = np.ndarray((*grid, *shifts, side, row), np.uint8, strips, 0, strides)
         return windows.reshape(grid[0] * grid[1], -1, side * side * channels)
+
+
+def by_value(blocks: Image) -> Image:
+    """From candidates × blocks × values to a second factor: blocks × values × candidates."""
+    return cv2.transpose(blocks.reshape(len(blocks), -1)).reshape(*blocks.shape[1:], -1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from veingate.arrays import Floats, Image
 from veingate.recognition.bundle import Search
-from veingate.recognition.dense.blocks import ZERO, Blocks
+from veingate.recognition.dense.blocks import Blocks, by_value
 from veingate.recognition.dense.features import FineMap
 from veingate.recognition.dense.whitening import UNIT
 from veingate.recognition.network import Network
@@ -34,7 +34,7 @@ class Elastic:
         batches = [(group, self._by_value(group)) for group in groups]
         table = []
         for probe in probes:
-            windows = self._blocks.windows(probe.cells, zero=ZERO)
+            windows = self._blocks.windows(probe.cells)
             row = [
                 self._likeness(probe, group, self._product(windows, values), range(len(group)))
                 for group, values in batches
@@ -46,13 +46,11 @@ class Elastic:
         """The likeness of the probe to each hand's nearest sample."""
         group = [sample for hand in hands for sample in hand]
         owners = [number for number, hand in enumerate(hands) for _ in hand]
-        sums = self._product(self._blocks.windows(probe.cells, zero=ZERO), self._by_value(group))
+        sums = self._product(self._blocks.windows(probe.cells), self._by_value(group))
         return self._likeness(probe, group, sums, owners)
 
     def _by_value(self, group: Sequence[FineMap]) -> Image:
-        """Blocks × values × candidates."""
-        blocks = self._blocks.cut(np.array([each.cells for each in group]))
-        return cv2.transpose(blocks.reshape(len(group), -1)).reshape(*blocks.shape[1:], -1)
+        return by_value(self._blocks.cut(np.array([each.cells for each in group])))
 
     def _likeness(
         self, probe: FineMap, group: Sequence[FineMap], sums: Image, owners: Sequence[int]

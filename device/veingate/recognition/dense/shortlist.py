@@ -5,18 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from veingate.arrays import Floats, Image
-from veingate.recognition.dense.blocks import ZERO, Blocks
+from veingate.recognition.dense.blocks import Blocks, by_value
 from veingate.recognition.dense.describer import COARSE_CHANNELS
 from veingate.recognition.dense.whitening import quantized
 from veingate.recognition.network import Network
 
 Key = tuple[str, bool]  # A label, and whether its samples are turned upside down.
 
-KEPT = 4
-SKETCHES_KEPT, LEAST_SKETCHES_KEPT = 0.025, 32  # A fraction, and a count.
+KEPT = 3
+SKETCHES_KEPT, LEAST_SKETCHES_KEPT = 0.02, 20  # A fraction, and a count.
+_OUTCLASSED = 0.5  # Of the best merit. Such a hand is no rival, however few there are.
 _BLOCK_SIDE = 4
 _GAP = 2  # The probe keeps every cell, so a sketch needs only every second one.
 _LINES = slice(COARSE_CHANNELS // 2)  # These channels tell more than those of the edges.
+_MAPS_AT_ONCE = 64
 _PAGE = 512  # Rows in one product, so that its result stays in the cache.
 
 
@@ -26,7 +28,7 @@ class Shortlist:
     def __init__(self, product: Network, reach: tuple[int, int]) -> None:
         self._product = product
         self._blocks = Blocks(_BLOCK_SIDE, reach)
-        self._sketches: list[Image] = []  # Pages of blocks × rows × values.
+        self._sketches: list[Image] = []  # Pages of blocks × values × rows.
         self._maps: dict[Key, Image] = {}  # Blocks × values.
         self._keys: list[Key] = []
         self._rows: dict[Key, int] = {}
@@ -36,9 +38,10 @@ class Shortlist:
         sketch = self._stored(summed[::_GAP, ::_GAP, _LINES].copy())
         page, place = divmod(len(self._keys), _PAGE)
         if page == len(self._sketches):
-            self._sketches.append(np.zeros((len(sketch), _PAGE, sketch.shape[1]), np.uint8))
-        self._sketches[page][:, place] = sketch
-        self._maps[key], self._rows[key] = self._stored(summed), len(self._keys)
+            self._sketches.append(np.zeros((*sketch.shape, _PAGE), np.int8))
+        self._sketches[page][..., place] = sketch
+        self._maps[key] = self._stored(summed)
+        self._rows[key] = len(self._keys)
         self._keys.append(key)
 
     def remove(self, key: Key) -> None:
@@ -46,9 +49,8 @@ class Shortlist:
         row, moved = self._rows.pop(key), self._keys.pop()
         page, place = divmod(len(self._keys), _PAGE)
         if moved != key:
-            self._sketches[row // _PAGE][:, row % _PAGE] = self._sketches[page][:, place]
+            self._sketches[row // _PAGE][..., row % _PAGE] = self._sketches[page][..., place]
             self._keys[row], self._rows[moved] = moved, row
-        self._sketches[page][:, place] = 0
         del self._sketches[page + (place > 0) :], self._maps[key]
 
     def best(self, probe: Image) -> list[Key]:
@@ -61,24 +63,23 @@ class Shortlist:
     def sketch_merits(self, probe: Image) -> Floats:
         """For every key, in the order of adding if none was removed."""
         windows = self._blocks.windows(probe[..., _LINES], _GAP)
-        return self._merits(self._sketches, windows)[: len(self._keys)]
+        return self._merits(windows, self._sketches)[: len(self._keys)]
 
     def map_merits(self, probe: Image, keys: list[Key]) -> Floats:
-        maps = [self._maps[key] for key in keys]
-        pages = [maps[at : at + _PAGE // 8] for at in range(0, len(maps), _PAGE // 8)]
-        stacked = (np.concatenate(page, 1).reshape(len(maps[0]), len(page), -1) for page in pages)
-        return self._merits(stacked, self._blocks.windows(probe))
+        groups = (keys[at : at + _MAPS_AT_ONCE] for at in range(0, len(keys), _MAPS_AT_ONCE))
+        pages = (by_value(np.array([self._maps[key] for key in group])) for group in groups)
+        return self._merits(self._blocks.windows(probe), pages)
 
     def _stored(self, cells: Floats) -> Image:
-        return self._blocks.cut(quantized(cells, cells.shape[2])).view(np.uint8) + np.uint8(ZERO)
+        return self._blocks.cut(quantized(cells, cells.shape[2]))
 
-    def _merits(self, pages: Iterable[Image], windows: Image) -> Floats:
+    def _merits(self, windows: Image, pages: Iterable[Image]) -> Floats:
         """Each block takes its own best shift, and squaring rewards one that fits very well."""
-        shifted = windows.swapaxes(1, 2).copy()
-        peaks = [self._product(page, shifted).swapaxes(1, 2).copy().max(1) for page in pages]
-        merits = np.square(np.maximum(np.concatenate(peaks, 1), 0), dtype=np.float32)
-        return np.asarray(merits.sum(0))
+        peaks = np.concatenate([self._product(windows, page).max(1) for page in pages], 1)
+        return np.asarray(np.square(np.maximum(peaks, 0), dtype=np.float32).sum(0))
 
 
 def _top(keys: list[Key], merits: Floats, count: int) -> list[Key]:
-    return [keys[at] for at in np.argpartition(merits, -count)[-count:].tolist()]
+    places = merits.argpartition(-count)[-count:]
+    best = merits[places]
+    return [keys[at] for at in places[best >= _OUTCLASSED * best.max()].tolist()]
