@@ -73,7 +73,7 @@ def train(
     done = (resume(checkpoint, [learner]) or {"step": 0})["step"]
     title = checkpoint.stem + (f", resumed at step {done}" if done else "")
     progress = tqdm(range(done, steps), title, steps, initial=done, mininterval=5)
-    losses, saved_at = [], time.monotonic()
+    losses, due = [], time.monotonic() + _CHECKPOINT_S
     for step in progress:
         torch.manual_seed(seed * steps + step)  # For dropout.
         fall = math.sqrt(max(0.0, 1 - step / steps)) * (1 + math.cos(math.pi * step / steps)) / 2
@@ -81,10 +81,11 @@ def train(
         pace = min((step + 1) / warm_up, math.sqrt(fall))
         losses.append(learner.step(batch, loss_of, rate * pace))
         progress.set_postfix(loss=f"{np.mean(losses[-100:]):.4f}", refresh=False)
-        overdue = time.monotonic() > saved_at + _CHECKPOINT_S
-        if overdue or (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
+        now = time.monotonic()
+        if now > due or (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
             save(checkpoint, [learner], {"step": step + 1})
-            saved_at = time.monotonic()
+            # A large network on a slow disk must not spend its time saving.
+            due = now + max(_CHECKPOINT_S, 20 * (time.monotonic() - now))
     network.cpu().eval()
 
 

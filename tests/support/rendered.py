@@ -12,3 +12,8 @@ recognizer = cache(Recognizer)
 @cache
 def template(modality, identity, take):
     return recognizer(modality).extract(frame(modality, identity, take))
+
+
+@cache
+def crop(modality, identity, take):
+    return recognizer(modality).look(frame(modality, identity, take)).crop

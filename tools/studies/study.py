@@ -113,6 +113,14 @@ class Bench:
         )
 
 
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.{2 if fraction < 0.1 else 1}f} %"
+
+
+def beats(error: float, control: float) -> str:
+    return "beats" if error < control else "ties with" if error == control else "does not beat"
+
+
 def is_cropped(collection: str) -> bool:
     return "roi" in collection
 

@@ -63,7 +63,12 @@ def train_on_hands(
 ) -> Outcome:
     workshop = destination.workshop(out, _fingerprint(manifest, hands, [seed, epochs]))
     job = Job(manifest, hands, kept_back, workshop, seed, epochs)
-    fitted = method.fit(job)
+    try:
+        fitted = method.fit(job)
+    except BaseException:
+        if not any(workshop.iterdir()):  # There is nothing to resume.
+            workshop.rmdir()
+        raise
     trial = try_on(job.try_out(fitted), kept_back, hands)
     calibration = fitted.manifest.calibration if fitted.calibrated else cautious_calibration(trial)
     manifest = replace(fitted.manifest, calibration=calibration)

@@ -13,7 +13,9 @@ from veingate_models.trainer.hands import Hand
 SCORES = (0.001, 0.05, 0.3, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
 _EXTRAPOLATION = 2
 _MOST_PICTURES = 120  # On each side of the table of pairs.
-_LEAST_SLOPE = 1e-3
+_DEVIATIONS_A_SCORE = 1.5  # What a fair model's strangers need. A bell curve's need about 1.
+_DOUBT = 2.5  # Few hands may understate the deviation, and may hold no look-alikes.
+_LEAST_SLOPE = 1e-3  # Keeps the curve rising for a model that sees all hands alike.
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,13 @@ def cautious_calibration(trial: Trial) -> Calibration:
 
 
 def _curve(strangers: Floats, hands: int) -> Floats:
+    """A straight tail, steep enough for the weakest models. docs/methods.md measures it."""
     scores = np.array(SCORES)
-    doubt = 1 + 2 / math.sqrt(hands)
-    slope = max(1.5 * doubt * float(strangers.std()), _LEAST_SLOPE)
+    slope = _DEVIATIONS_A_SCORE * (1 + _DOUBT / math.sqrt(hands)) * float(strangers.std())
     counted = np.quantile(strangers, 1 - 10**-scores)
-    line = np.median(strangers) + slope * (scores - 0.3)
-    return np.asarray(np.maximum(counted, line) + _LEAST_SLOPE * scores)
+    from_middle = np.median(strangers) + slope * (scores - math.log10(2))
+    from_worst = strangers.max() + slope * (scores - math.log10(len(strangers)))
+    return np.asarray(np.max([counted, from_middle, from_worst], 0) + _LEAST_SLOPE * scores)
 
 
 def _spread(hands: list[Hand]) -> list[tuple[int, int]]:

@@ -37,8 +37,10 @@ class VectorIndex:
     def add(self, label: str, samples: Sequence[bytes]) -> None:
         vectors = self._vectors(samples)
         start, end = len(self._labels), len(self._labels) + len(vectors)
-        if end > len(self._matrix):
-            self._matrix = np.resize(self._matrix, (end * 3 // 2, vectors.shape[1]))
+        if not start:
+            self._matrix = np.zeros(vectors.shape, np.float32)
+        elif end > len(self._matrix):
+            self._matrix = np.pad(self._matrix, [(0, end // 2 + len(vectors)), (0, 0)])
         self._matrix[start:end] = vectors
         self._labels += [label] * len(vectors)
         self._rows[label] = set(range(start, end))

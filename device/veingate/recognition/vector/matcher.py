@@ -45,7 +45,8 @@ class VectorMatcher:
 
     def _vectors(self, features: Sequence[bytes]) -> Floats:
         stored = np.frombuffer(b"".join(features), _STORED).astype(np.float64)
-        return _unit(np.nan_to_num(stored, posinf=0, neginf=0).reshape(len(features), -1))
+        finite = np.nan_to_num(stored, posinf=0, neginf=0)
+        return _unit(finite.reshape(len(features), self._ways_up * self._length))
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -24,7 +24,7 @@ from veingate_models.trainer.method import Fitted, Job, Method
 from veingate_models.trainer.strangers import Trial, try_on
 from veingate_models.training import train
 
-_USUAL_STEPS = 400
+_USUAL_STEPS, _RATE = 400, 4e-4
 _RENDERED_PART = 0.35  # Of the steps. They keep what it knows of dirt, blur and other cameras.
 _SHARES = (1.0, 0.5)  # Of the way from the shipped weights to the tuned ones, tried in turn.
 _EXACT, _SMALL = "describer.float32.onnx", "describer.int8.onnx"
@@ -81,7 +81,7 @@ def _tuned(job: Job, shipped: Bundle, steps: int) -> dict[str, Tensor]:
         lessons,
         describer_loss,
         steps=steps,
-        rate=4e-4,
+        rate=_RATE,
         seed=job.seed,
         checkpoint=job.workshop / "describer.pt",
         warm_up=1 + steps // 10,

@@ -43,12 +43,16 @@ def learn_veins(job: Job, unet: VeinUNet, steps: int) -> VeinUNet:
 
 
 def learn_hands(
-    job: Job, maps: list[Floats], width: int, losses: tuple[str, ...] = LOSSES
+    job: Job,
+    maps: list[Floats],
+    width: int,
+    losses: tuple[str, ...] = LOSSES,
+    plain_average: bool = False,
 ) -> Pupil:
     torch.manual_seed(job.seed)
-    steps = job.steps(BATCH, _USUAL_STEPS)
-    rate = 0.016 / width**0.5  # A wider network takes smaller steps.
-    return learn_identities(job, eca_resnet(width), maps, losses=losses, steps=steps, rate=rate)
+    network, steps = eca_resnet(width, plain_average), job.steps(BATCH, _USUAL_STEPS)
+    rate = 0.008 / width**0.5  # A wider network takes smaller steps.
+    return learn_identities(job, network, maps, losses=losses, steps=steps, rate=rate)
 
 
 def learn(job: Job, width: int = 64) -> tuple[VeinUNet, Pupil]:

@@ -2,12 +2,14 @@
 
 import math
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from veingate_models.layers import convolution
 
 _BLOCKS = (3, 4, 6, 3)
+_LAST_SIDE = 7
 
 
 class _Block(nn.Module):
@@ -20,9 +22,9 @@ class _Block(nn.Module):
         size = int((math.log2(outputs) + 1) / 2) | 1
         self.attention = nn.Conv2d(1, 1, (size, 1), padding=(size // 2, 0), bias=False)
         self.shortcut = nn.Sequential()
-        if stride > 1:  # As one strided 1×1 convolution, a narrow one crashes PyTorch 2.13 on x86.
+        if stride > 1:  # A strided 1×1 convolution would skip three pixels in four.
             self.shortcut.extend(
-                [nn.MaxPool2d(1, stride), convolution(inputs, outputs, 1, relu=False)]
+                [nn.AvgPool2d(stride), convolution(inputs, outputs, 1, relu=False)]
             )
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -32,11 +34,29 @@ class _Block(nn.Module):
         return functional.relu(changed * weights + self.shortcut(maps))
 
 
-def eca_resnet(width: int = 64) -> nn.Sequential:
+class _Places(nn.Module):
+    """Each channel's weight at each place. Not in the paper, whose average forgets where veins lie.
+
+    A network can win that back from the padding at the edges, but not in minutes of training.
+    """
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        broad = torch.randn(1, channels, 3, 3)
+        smooth = functional.interpolate(broad, _LAST_SIDE, mode="bilinear", align_corners=True)
+        self.weight = nn.Parameter(smooth)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps * self.weight
+
+
+def eca_resnet(width: int = 64, plain_average: bool = False) -> nn.Sequential:
     """Its vector has 8 × `width` values."""
     layers, channels = nn.Sequential(convolution(1, width, 3)), width
     for stage, blocks in enumerate(_BLOCKS):
         for block in range(blocks):
             layers.append(_Block(channels, width << stage, 1 if block else 2))
             channels = width << stage
+    if not plain_average:
+        layers.append(_Places(channels))
     return layers.extend([nn.AdaptiveAvgPool2d(1), nn.BatchNorm2d(channels), nn.Flatten()])

@@ -1,0 +1,1 @@
+from support.commands import veingate_fixture  # noqa: F401
