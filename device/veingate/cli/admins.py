@@ -61,10 +61,10 @@ def list_administrators(site: Site, as_json: bool) -> None:
 
 
 def report_logins(site: Site, found: list[Login], *, as_json: bool) -> None:
-    rows = (
+    rows = [
         {"name": login.name, "added": site.local(login.made_at).date(), "by": login.made_by}
         for login in found
-    )
+    ]
     report_table(rows, ("name", "added", "by"), as_json=as_json)
 
 

@@ -97,6 +97,8 @@ class Database:
         with self.only_writer(), self.connection as connection:
             connection.execute("begin immediate")
             yield
+            with waiting("saving"):
+                connection.commit()
 
     @contextmanager
     def only_writer(self) -> Iterator[None]:

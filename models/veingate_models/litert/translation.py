@@ -67,7 +67,7 @@ class _Translation:
         values = [self._constants[each] for each in node.input if each in self._constants]
 
         match node.op_type:
-            case "Conv" if set(about.get("dilations", [1])) == {1}:
+            case "Conv" if _is_plain_or_depthwise(about, values[0]):
                 result = self._convolution(maps[0], values, about, self._grid(name), relu)
             case "ConvTranspose" if list(values[0].shape[2:]) == about["strides"]:
                 result = self._spreading(maps[0], values, self._grid(name), relu)
@@ -133,6 +133,12 @@ class _Translation:
         if self._grids is not None and name not in self._grids:
             raise VeingateError("The bundle's int8 network is not made from its float32 one.")
         return None if self._grids is None else self._grids[name]
+
+
+def _is_plain_or_depthwise(about: dict[str, Any], weights: Floats) -> bool:
+    groups = about.get("group", 1)
+    undilated = set(about.get("dilations", [1])) == {1}
+    return undilated and (groups == 1 or weights.shape[:2] == (groups, 1))
 
 
 def _attributes(node: NodeProto) -> dict[str, Any]:
