@@ -60,7 +60,7 @@ class _Translation:
         """Translates the first node, with any that merge into it, and returns them."""
         node, kinds = run[0], [each.op_type for each in run]
         unshuffle = kinds == ["Reshape", "Transpose", "Reshape"]
-        relu = kinds[1:2] == ["Relu"] and kinds[0] in ("Conv", "ConvTranspose", "Add")
+        relu = kinds[1:2] == ["Relu"] and kinds[0] in ("Conv", "Add")
         run = run[: 3 if unshuffle else 1 + relu]
         name, graph, about = run[-1].output[0], self.graph, _attributes(node)
         maps = [self.maps[each] for each in node.input if each in self.maps]
@@ -69,8 +69,6 @@ class _Translation:
         match node.op_type:
             case "Conv" if _is_plain_or_depthwise(about, values[0]):
                 result = self._convolution(maps[0], values, about, self._grid(name), relu)
-            case "ConvTranspose" if list(values[0].shape[2:]) == about["strides"]:
-                result = self._spreading(maps[0], values, self._grid(name), relu)
             case "Add" if len(maps) == 2:
                 result = graph.sum(maps[0], maps[1], self._grid(name), relu=relu)
             case "Concat" if about["axis"] == 1:
@@ -116,13 +114,6 @@ class _Translation:
         return self.graph.convolve(
             source, weights, bias, grid, strides=strides, same_size=same, relu=relu
         )
-
-    def _spreading(self, source: Map, values: list[Floats], grid: Grid | None, relu: bool) -> Map:
-        """A transposed convolution whose patches do not overlap is a 1×1 one, unfolded."""
-        inputs, outputs, side, _ = values[0].shape
-        weights = values[0].transpose(2, 3, 1, 0).reshape(-1, inputs, 1, 1)
-        bias = np.tile(values[1] if values[1:] else np.zeros(outputs, np.float32), side**2)
-        return self.graph.unfold(self.graph.convolve(source, weights, bias, grid, relu=relu), side)
 
     def _picked(self, source: Map, picks: Floats) -> Map:
         """Moves values about with a kernel of zeros and ones."""
