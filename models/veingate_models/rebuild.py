@@ -33,7 +33,7 @@ def build_locator(steps: int, hands: int, checkpoint: Path) -> dict[str, bytes]:
     network = LightHRNet()
     train(network, lessons, locator_loss, steps=steps, rate=6e-3, seed=SEED, checkpoint=checkpoint)
     examples = [lessons(np.random.default_rng(batch))[0] for batch in range(4)]
-    return exported(NETWORK, network, np.concatenate(examples))
+    return exported(NETWORK, network, np.concatenate(examples), clip=False)
 
 
 def build_describer(

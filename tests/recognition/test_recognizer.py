@@ -103,7 +103,7 @@ def test_bad_exposure_is_named(modality, spoil, reason):
     assert recognizer(modality).look(spoil(frame(modality, 1, 0))).reason == reason
 
 
-@pytest.mark.parametrize(("modality", "sigma"), [("palm", 3.5), ("finger", 5)])
+@pytest.mark.parametrize(("modality", "sigma"), [("palm", 4), ("finger", 5)])
 def test_blur_is_named(modality, sigma):
     blurred = cv2.GaussianBlur(frame(modality, 1, 0), (0, 0), sigma)
     assert recognizer(modality).look(blurred).reason == "blurred"

@@ -51,6 +51,7 @@ class Shortlist:
         if moved != key:
             self._sketches[row // _PAGE][..., row % _PAGE] = self._sketches[page][..., place]
             self._keys[row], self._rows[moved] = moved, row
+        self._sketches[page][..., place] = 0  # An erased person leaves nothing behind.
         del self._sketches[page + (place > 0) :], self._maps[key]
 
     def best(self, probe: Image) -> list[Key]:

@@ -16,8 +16,8 @@ from veingate.recognition.warping import Pyramid
 
 NETWORK = "hrnet"
 _DOUBTFUL_TILT, _MOST_TILT = 22, 58  # Degrees.
-_DOUBTFUL_BACK = 1.0
-_LEAST_GLIMPSE = 0.45
+_DOUBTFUL_BACK = 2.0  # A logit that one real palm in twenty reaches.
+_LEAST_GLIMPSE = 0.35
 _NEAR_THE_EDGE = 0.55  # See `Sighting.offset`.
 
 
@@ -74,14 +74,14 @@ def _reordered(valleys: Floats, side: str | None) -> Floats:
 
 def _glimpse(frame: Pyramid, wide: Look) -> Sighting:
     """What to say when no open hand could be measured."""
+    if wide.is_fist:
+        return Sighting("fingers_closed", glimpsed=True)
     surest = int(np.argmax(wide.confidences))
     point = wide.points[surest]
     offset = quality.offset_of((point.real, point.imag), frame.shape)
     if wide.confidences[surest] < _LEAST_GLIMPSE:
         return NO_HAND
-    if surest == FIST:
-        return Sighting("fingers_closed", offset=offset, glimpsed=True)
     if max(map(abs, offset)) > _NEAR_THE_EDGE:
         return Sighting("off_centre", offset=offset, glimpsed=True)
-    whole = min(wide.confidences[LEFT:FIST]) >= _LEAST_GLIMPSE / 2
+    whole = min(wide.confidences[LEFT:FIST]) >= _LEAST_GLIMPSE
     return Sighting("tilted", offset=offset, glimpsed=True) if whole else NO_HAND

@@ -14,6 +14,7 @@ SIDE = 128
 _ZOOMS = (1, 2.2)  # A hand too small to see in the whole frame may still be in its middle.
 _WORTH_A_CLOSER_LOOK = 0.12
 _LEAST_CONFIDENCE = 0.45
+_LEAST_FIST = 0.35
 _MOST_MOVE = 0.3  # In spans. Beyond it the first look was poor, so the second was askew.
 
 
@@ -31,6 +32,10 @@ class Look:
         """The thumb is often out of the frame, and the centre is only needed roughly."""
         least = min(*self.confidences[LEFT:CENTRE], 3 * self.confidences[CENTRE])
         return least >= _LEAST_CONFIDENCE and self.points[LEFT] != self.points[RIGHT]
+
+    @property
+    def is_fist(self) -> bool:
+        return self.confidences[FIST] > max(_LEAST_FIST, *self.confidences[:FIST])
 
     @property
     def tilt(self) -> float:
@@ -52,12 +57,14 @@ class Look:
 
 
 def locate(network: Network, frame: Pyramid) -> tuple[Look, Look | None]:
-    """The look at the whole frame, and a close look if one is sure of an open hand."""
+    """A wide look, and a close one if one is sure of an open hand."""
     height, width = frame.shape
     middle, wide = complex(width - 1, height - 1) / 2, []
     for zoom in _ZOOMS:
         side = max(frame.shape) / zoom
         wide.append(_look(network, frame, Placing(middle, side, side * 1j).view(1, 0, SIDE)))
+        if wide[-1].is_fist:
+            return wide[-1], None
         if sum(wide[-1].confidences[LEFT:FIST]) / (FIST - LEFT) >= _WORTH_A_CLOSER_LOOK:
             closer = look_closer(network, frame, wide[-1].rough())
             if closer.is_sure:
