@@ -60,7 +60,8 @@ def run(bench: Bench) -> Findings:
             "The extension distance counts each length separately, but a perceptron can combine "
             "them. Whitening the inputs first is what lifts the ENN above both controls.",
             "For unseen people, every second hand goes to `train enn`, which keeps 4 of them back "
-            "to calibrate. The shipped bundle's design and calibration used all of these hands, "
+            "to calibrate. So few make the curve cautious, and members pay for that. "
+            "The shipped bundle's design and calibration used all of these hands, "
             "which flatters it here. A thermal door asks for a code first, so it needs a far lower "
             "score than the door protocol's.",
             doors,
