@@ -17,7 +17,7 @@ from veingate.evaluation.image_set import Sample, by_identity, extract_all, list
 from veingate.evaluation.pairs import compare_pairs
 from veingate.evaluation.presentations import MANNERS, film, present
 from veingate.recognition.calibration import threshold
-from veingate.recognition.dense.features import layout, ways_up
+from veingate.recognition.dense.features import ways_up
 from veingate.recognition.dense.matcher import DenseMatcher
 from veingate.recognition.dense.shortlist import KEPT, SKETCHES_KEPT
 from veingate.recognition.images import grey
@@ -104,16 +104,13 @@ def shortlist(recognizer: Recognizer, clean: list[Sample]) -> None:
     hands = by_identity([each for each in clean if each.template])
     for label, hand in hands.items():
         index.add(label, [each.template.features for each in hand[:3]])
-    keys, record = (
-        [(label, False) for label in hands],
-        layout(recognizer.bundle.manifest.crop.shape),
-    )
+    keys = [(label, False) for label in hands]
     owners, probes = [], []
     for number, (label, hand) in enumerate(hands.items()):
         for features in (each.template.features for each in hand[3:]):
             if index.score(label, features) >= threshold(1e-4, _LARGE_SITE):
                 owners.append(number)
-                probes.append(np.frombuffer(features, record)[0]["coarse"])
+                probes.append(index.coarse_views(features))
     ways = len(ways_up(recognizer.bundle.manifest.crop))
     sketches = np.array([index.shortlist.sketch_merits(each)[::ways] for each in probes])
     maps = np.array([index.shortlist.map_merits(each, keys) for each in probes])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from veingate.arrays import Image
 from veingate.recognition.bundle import Manifest
 from veingate.recognition.dense.elastic import Elastic
 from veingate.recognition.dense.features import (
@@ -49,7 +50,12 @@ class DenseIndex:
 
     def nearest(self, probe: bytes) -> dict[str, float]:
         record = np.frombuffer(probe, self._layout)[0]
-        return self._scores(self.shortlist.best(record["coarse"]), fine_map(record))
+        return self._scores(self.shortlist.best(self.coarse_views(probe)), fine_map(record))
+
+    def coarse_views(self, probe: bytes) -> list[Image]:
+        record = np.frombuffer(probe, self._layout)[0]
+        warps = self._warps if fine_map(record).is_loose else []
+        return [record["coarse"], *(warp.coarse(record["coarse"]) for warp in warps)]
 
     def _keys(self, label: str) -> list[Key]:
         return [(label, turned) for turned in self._ways_up]
@@ -62,7 +68,7 @@ class DenseIndex:
         hands = [self._facing(key) for key in keys]
         likenesses = self._elastic.best_of_each(probe, hands)
         for warp in self._warps if probe.is_loose else ():
-            warped = self._elastic.best_of_each(warp(probe), hands)
+            warped = self._elastic.best_of_each(warp.fine(probe), hands)
             likenesses = np.maximum(likenesses, np.multiply(warped, warp.weight)).tolist()
         scores: dict[str, float] = {}
         for (label, _), likeness in zip(keys, likenesses, strict=True):

@@ -28,8 +28,7 @@ class DenseMatcher:
         harmless = manifest.calibration.evidence_for(_HARMLESS)
         self._elastic = Elastic(self._product, manifest.search, harmless)
         self._warps = [
-            Warp(lambda crop: describe(self._describer, crop)[0], manifest.crop.shape, *each)
-            for each in WARPS[manifest.modality]
+            Warp(self._describer, manifest.crop.shape, *each) for each in WARPS[manifest.modality]
         ]
 
     @property
@@ -60,7 +59,7 @@ class DenseMatcher:
     def _try_warps(self, table: Floats, probes: list[FineMap], candidates: list[FineMap]) -> None:
         loose = np.logical_or.outer(*([m.is_loose for m in maps] for maps in (probes, candidates)))
         for warp in self._warps[::2] if loose.any() else ():
-            likeness = self._one_way([warp(probe) for probe in probes], candidates)
+            likeness = self._one_way([warp.fine(probe) for probe in probes], candidates)
             np.maximum(table, warp.weight * likeness, out=table, where=loose)
 
     def _one_way(self, probes: list[FineMap], candidates: list[FineMap]) -> Floats:

@@ -1,6 +1,6 @@
 """Picks the few hands worth an elastic match: by a sketch of each, then by whole coarse maps."""
 
-from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -54,30 +54,35 @@ class Shortlist:
         self._sketches[page][..., place] = 0  # An erased person leaves nothing behind.
         del self._sketches[page + (place > 0) :], self._maps[key]
 
-    def best(self, probe: Image) -> list[Key]:
+    def best(self, views: list[Image]) -> list[Key]:
+        """`views` are coarse maps of one probe, and a hand counts by the one that suits it."""
         keys = self._keys
         count = max(LEAST_SKETCHES_KEPT, round(SKETCHES_KEPT * len(keys)))
         if len(keys) > count:
-            keys = _top(keys, self.sketch_merits(probe), count)
-        return _top(keys, self.map_merits(probe, keys), KEPT) if len(keys) > KEPT else list(keys)
+            keys = _top(keys, self.sketch_merits(views), count)
+        return _top(keys, self.map_merits(views, keys), KEPT) if len(keys) > KEPT else list(keys)
 
-    def sketch_merits(self, probe: Image) -> Floats:
+    def sketch_merits(self, views: list[Image]) -> Floats:
         """For every key, in the order of adding if none was removed."""
-        windows = self._blocks.windows(probe[..., _LINES], _GAP)
+        windows = [self._blocks.windows(view[..., _LINES], _GAP) for view in views]
         return self._merits(windows, self._sketches)[: len(self._keys)]
 
-    def map_merits(self, probe: Image, keys: list[Key]) -> Floats:
+    def map_merits(self, views: list[Image], keys: list[Key]) -> Floats:
         groups = (keys[at : at + _MAPS_AT_ONCE] for at in range(0, len(keys), _MAPS_AT_ONCE))
-        pages = (by_value(np.array([self._maps[key] for key in group])) for group in groups)
-        return self._merits(self._blocks.windows(probe), pages)
+        pages = [by_value(np.array([self._maps[key] for key in group])) for group in groups]
+        return self._merits([*map(self._blocks.windows, views)], pages)
 
     def _stored(self, cells: Floats) -> Image:
         return self._blocks.cut(quantized(cells, cells.shape[2]))
 
-    def _merits(self, windows: Image, pages: Iterable[Image]) -> Floats:
+    def _merits(self, views: list[Image], pages: list[Image]) -> Floats:
         """Each block takes its own best shift, and squaring rewards one that fits very well."""
-        peaks = np.concatenate([self._product(windows, page).max(1) for page in pages], 1)
-        return np.asarray(np.square(np.maximum(peaks, 0), dtype=np.float32).sum(0))
+        merits = []
+        for windows in views:
+            peaks = np.concatenate([self._product(windows, page).max(1) for page in pages], 1)
+            merit = np.square(np.maximum(peaks, 0), dtype=np.float32).sum(0)
+            merits.append(merit / (merit.sum() + 1))  # A warped view agrees less with everybody.
+        return np.asarray(reduce(np.maximum, merits))
 
 
 def _top(keys: list[Key], merits: Floats, count: int) -> list[Key]:

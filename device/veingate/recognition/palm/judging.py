@@ -10,7 +10,7 @@ from veingate.recognition.warping import Pyramid, corners
 
 _LEAST_SPAN_PX = 44  # About one pixel a millimetre, the width of a vein.
 _MOST_OUTSIDE = 0.2  # The part of the crop that may lie beyond the frame.
-_MOST_BLUR_PX = 1.33  # In the close view, where a pixel is about 1.2 mm.
+_MOST_BLUR_PX = 1.37  # In the close view, where a pixel is about 1.2 mm.
 _HAND_LENGTH_SPANS = 4.3
 _AROUND_VALLEYS = np.s_[16:60, 34:94]  # In the close view.
 
