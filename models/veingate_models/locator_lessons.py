@@ -112,7 +112,7 @@ def _lean(hand: LitHand, view: View) -> Floats:
     valleys, width, length = np.diff(np.reshape(_projected(ends, view), (3, 2)))[:, 0]
     lengthening = cmath.log(length / (0.8j * valleys))
     lean = np.log(abs(width / valleys)), lengthening.real, lengthening.imag
-    return heatmaps.LEAN_SCALE * np.array(lean)
+    return np.asarray(heatmaps.LEAN_SCALE * np.array(lean))
 
 
 def _misshapen(rng: Rng, hand: LitHand) -> LitHand:

@@ -29,11 +29,11 @@ class Reading(NamedTuple):
 
 def network_input(picture: Image) -> Floats:
     """The square root keeps a lamp in the background from flattening a dim hand."""
-    levels = cv2.sqrt(picture.astype(np.float32))
+    levels: Floats = cv2.sqrt(picture.astype(np.float32))
     mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(levels))
     levels -= mean
     levels *= 1 / (deviation + 0.05)
-    return np.asarray(levels)
+    return levels
 
 
 def read(output: Floats) -> Reading:
