@@ -11,7 +11,7 @@ from veingate.evaluation.door import door_protocol, small_sites
 from veingate.evaluation.image_set import extract_all, list_images
 from veingate.evaluation.pairs import compare_pairs
 from veingate.evaluation.report import strangers_at_scores
-from veingate.evaluation.spoiling import SHARED_FAULTS, spoiled
+from veingate.evaluation.spoiling import SHARED_FAULTS, careless, cluttered, spoiled
 
 
 @pytest.mark.parametrize(
@@ -19,11 +19,12 @@ from veingate.evaluation.spoiling import SHARED_FAULTS, spoiled
     [
         ("palm", "palm-casia-940", 0.002, 0.01),
         ("palm", "palm-freepose", 0.01, 0.03),
+        ("palm", "palmroi-casia-850", 0.006, 0.02),
         ("finger", "finger-sdumla", 0.006, 0.04),
     ],
 )
 def test_error_rates(data, modality, name, most_eer, most_refused):
-    model = recognizer(modality)
+    model = recognizer(modality, cropped="roi" in name)
     samples = extract_all(model, list_images(data / name))
     pairs, door = compare_pairs(model, samples), door_protocol(model, samples)
     assert metrics.equal_error_rate(pairs.genuine, pairs.strangers) <= most_eer
@@ -31,6 +32,15 @@ def test_error_rates(data, modality, name, most_eer, most_refused):
     assert door.strangers_admitted == door.mistaken == 0
     at_score = strangers_at_scores(model.bundle.calibration, pairs.strangers)
     assert at_score[2] <= 2e-2 * len(pairs.strangers) and at_score[3] <= 3e-3 * len(pairs.strangers)
+
+
+@pytest.mark.parametrize("spoil", [careless, cluttered])
+def test_carelessly_held_palms_match(data, spoil):
+    model, paths = recognizer("palm"), list_images(data / "palm-casia-940")[:150]
+    first, later = ([path for path in paths if path.name[1] == sitting] for sitting in "12")
+    samples = extract_all(model, first) + extract_all(model, later, spoiled(spoil))
+    pairs = compare_pairs(model, samples)
+    assert metrics.equal_error_rate(pairs.genuine, pairs.strangers) <= 0.01
 
 
 @pytest.mark.parametrize("fault", ["blur of 3 px", "blur of 6 px", "heavy smudge"])

@@ -56,7 +56,9 @@ def test_a_fist_is_asked_to_open(gallery):
 
 
 def test_the_back_of_a_hand_opens_nothing(gallery):
-    assert "matched" not in {outcome(gallery, hand, back=True) for hand in HANDS}
+    outcomes = [outcome(gallery, hand, back=True) for hand in HANDS]
+    assert "matched" not in outcomes
+    assert outcomes.count("back_of_hand") >= 3
 
 
 @pytest.mark.parametrize(("degrees", "scale"), [(22, 1), (-22, 1), (0, 0.78), (0, 1.25)])
