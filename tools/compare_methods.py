@@ -23,6 +23,7 @@ STUDIES = {
     "enn": "enn:run",
     "dense-palm": "dense:palm",
     "dense-finger": "dense:finger",
+    "dense-flicker": "dense:flicker",
     "small-sets": "small_sets:run",
 }
 

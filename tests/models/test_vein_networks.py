@@ -91,19 +91,30 @@ def test_a_network_learns_and_runs_a_door(module, cropped, veingate, losses, tmp
     veingate("model", "use", "model")
 
 
-@pytest.mark.parametrize("modality", ["palm", "finger"])
-def test_dense_hands_back_nothing_worse_than_the_shipped_model(
-    modality, veingate, tmp_path, monkeypatch
-):
-    hands = folder_of(tmp_path / "hands", partial(crop, modality), HANDS, TAKES)
-    if modality == "palm":  # A training that goes badly wrong.
-        monkeypatch.setattr(dense, "_RATE", 0.5)
-    arguments = "--modality", modality, "--cropped", "--out", "model", "--epochs", 16, "--json"
-    (result,) = veingate("train", "dense", hands, *arguments).objects
+def banded(identity, take):
+    """From a camera whose rows flicker, which the shipped describer has never met."""
+    plain = crop("finger", identity, take)
+    bands = np.random.default_rng([identity, take]).normal(1, 0.025, (len(plain), 1))
+    return np.clip(plain * bands, 0, 255).astype(np.uint8)
+
+
+def tuned(veingate, folder, modality, epochs):
+    arguments = "--modality", modality, "--cropped", "--out", "model", "--epochs", epochs, "--json"
+    (result,) = veingate("train", "dense", folder, *arguments).objects
     assert result["eer"] <= result["shipped_eer"]
-    assert modality == "finger" or result["share_of_tuning_kept"] == 0
     assert result["kind"] != Bundle.open(shipped_path(modality)).kind
     assert equal_error_rate(*evidence_on_newcomers(modality)) == 0
+    return result["share_of_tuning_kept"]
+
+
+def test_dense_learns_a_strange_camera_and_keeps_what_it_knew(veingate, tmp_path):
+    assert tuned(veingate, folder_of(tmp_path / "hands", banded, HANDS, TAKES), "finger", 200) > 0
+
+
+def test_dense_discards_a_training_that_goes_wrong(veingate, tmp_path, monkeypatch):
+    monkeypatch.setattr(dense, "_RATE", 0.5)
+    hands = folder_of(tmp_path / "hands", partial(crop, "palm"), HANDS, TAKES)
+    assert tuned(veingate, hands, "palm", 16) == 0
 
 
 def test_dense_learns_from_the_owners_pairs(tmp_path):

@@ -25,7 +25,7 @@ rebuilds it from the collections named in [accuracy](accuracy.md):
 python tools/compare_methods.py DATA
 ```
 
-The first run trains for about an hour and a half of one core, and keeps the results in `runs/`.
+The first run trains for about an hour of one core, and keeps the results in `runs/`.
 Later runs only retake the timings. No weights from these pictures ship with veingate."""
 
 _PAPERS = """\
@@ -41,7 +41,11 @@ _UNSEEN = """\
 
 This is what a door needs. Each bundle runs in int8 through the protocols of `veingate evaluate`,
 and a refused picture counts as an error. The door enrols half of the hands at `false_accept` 1e-4.
-The last column correlates the scores of all pairs in int8 with those in float32."""
+The last column correlates the scores of all pairs in int8 with those in float32.
+
+A score s allows one stranger pair in 10^s. The trained vein networks rank most hands rightly, but
+their scores fall short of the door's threshold. That is the price of a [cautious
+calibration](training.md#calibration) on a handful of people."""
 
 _SPEED = f"""\
 ## Speed and size

@@ -84,7 +84,11 @@ def run(bench: Bench) -> Findings:
                 _row("The paper's plain average pooling", "–", plain, LOSSES),
             ],
             f"On unseen people the U-Net's map {beats(ours, grey)} the grey crop, the paper's "
-            f"control, and {beats(ours, jerman)} the Jerman map that it imitates.",
+            f"control, and {beats(ours, jerman)} the Jerman map that it imitates. Our grey "
+            "crop is local contrast, which has lost the lighting already, and a two-level map "
+            "discards how dark each vein is. One unseen genuine pair is 0.7 %, so rows within "
+            "three points of each other are not told apart. Without whitening, the full-size "
+            f"network's unseen EER is {percent(full['unseen_eer_unwhitened'])}.",
             "Segmentation is agreement with Jerman's filter on the vein class, not with true "
             f"veins. The four variants have the paper's size and {UNET_STEPS} steps.",
             [

@@ -67,7 +67,7 @@ def learn_identities(
 
 @torch.no_grad()
 def outputs(network: nn.Module, pictures: Floats) -> Floats:
-    batches = torch.from_numpy(pictures).split(BATCH)
+    batches = torch.split(torch.from_numpy(pictures), BATCH)
     return torch.cat([network.eval()(batch) for batch in batches]).numpy()
 
 

@@ -23,7 +23,7 @@ def jittered(rng: Rng, picture: Floats) -> Floats:
     """Turned by up to 10°, cut to between 90 and 100 % of its side, and a little askew."""
     angle = rng.uniform(-10, 10) if rng.random() < 0.6 else 0
     linear = cv2.getRotationMatrix2D((0, 0), angle, rng.uniform(0.9, 1))[:, :2]
-    linear += rng.normal(0, 0.015, (2, 2))
+    linear = linear + rng.normal(0, 0.015, (2, 2))
     size = picture.shape[::-1]
     middle = (np.array(size) - 1) / 2
     move = np.column_stack([linear, middle * (1 + rng.uniform(-0.1, 0.1, 2)) - linear @ middle])

@@ -7,21 +7,23 @@ from veingate.recognition.calibration import Calibration
 from veingate_models.trainer.strangers import Trial
 
 _MEDIAN_SCORE = 0.3
+_DEVIATIONS_AT_TOP = 5.5  # For the curve's last score, 6. A bell curve would need 4.8.
 _TRUST_LOST = 2  # The shipped curve was measured on the shipped weights.
 
 
 def recalibrated(shipped: Calibration, before: Trial, after: Trial) -> Calibration:
     """The trials are of the shipped describer and of the new one, on the same pictures."""
-    curve, middle = np.array(shipped.evidence), shipped.evidence_for(_MEDIAN_SCORE)
-    shifts, stretches = [0.0], [1.0]
-    for old, new in zip(_groups(before), _groups(after), strict=True):
-        median = float(np.median(new))
-        shifts += [median - middle, median - float(np.median(old))]
-        stretches.append(float(new.std() / (old.std() + 1e-9)))
-        for score in np.arange(1, np.log10(len(new))):
-            rise = float(np.quantile(new, 1 - 10**-score)) - middle - max(shifts)
-            stretches.append(rise / (shipped.evidence_for(score) - middle))
-    evidence = curve + max(shifts) + (max(stretches) - 1) * np.maximum(curve - middle, 0)
+    scores, curve = np.array(shipped.scores), np.array(shipped.evidence)
+    rises = np.maximum(curve - shipped.evidence_for(_MEDIAN_SCORE), 0)
+    groups = list(zip(_groups(before), _groups(after), strict=True))
+    # The tail widens as far as tuning widened the strangers, or as far as this camera needs.
+    stretches = [1.0, *(new.std() / (old.std() + 1e-9) for old, new in groups)]
+    stretches += [_DEVIATIONS_AT_TOP * new.std() / rises[-1] for _, new in groups]
+    curve = curve + (max(stretches) - 1) * rises
+    counted = (scores >= _MEDIAN_SCORE) & (scores <= max(1, after.measured_to))
+    shifts = [0.0, *(np.median(new) - np.median(old) for old, new in groups)]
+    shifts += [(np.quantile(new, 1 - 10**-scores) - curve)[counted].max() for _, new in groups]
+    evidence = curve + max(shifts)
     trusted_to = round(shipped.trusted_to - _TRUST_LOST, 1)
     return Calibration(
         tuple(evidence.round(6).tolist()), shipped.scores, after.measured_to, trusted_to
