@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from veingate.recognition import network  # noqa: F401  Turns onnxruntime's tele
 # isort: split
 from onnxruntime import quantization
 
+Choice = Callable[[list[str]], Iterable[int]]  # From a graph's operators to some of their places.
+
 _INPUT = "input"
 
 
@@ -24,7 +26,7 @@ def exported(
     role: str,
     model: nn.Module,
     examples: Floats,
-    left_exact: Collection[str] = (),
+    left_exact: Choice | None = None,
     clip: bool = True,
 ) -> dict[str, bytes]:
     """A bundle's files for one network. The examples set the ranges of its int8 form."""
@@ -53,14 +55,16 @@ def to_onnx(model: nn.Module, example: Floats) -> bytes:
 
 
 def to_int8(
-    model: bytes, examples: Iterable[Floats], left_exact: Collection[str] = (), clip: bool = True
+    model: bytes, examples: Iterable[Floats], left_exact: Choice | None = None, clip: bool = True
 ) -> bytes:
     """Weights keep to 7 bits, since x86 without VNNI overflows on 8 and gives other templates.
 
-    Operators of the types `left_exact` stay in float32. `clip` fits each range to a usual
+    Operators that `left_exact` picks stay in float32. `clip` fits each range to a usual
     example and not to the most extreme, which suits a shallow network.
     """
     proto = onnx.load_from_string(model)
+    nodes = proto.graph.node
+    exact = left_exact([node.op_type for node in nodes]) if left_exact else ()
     feeds = ({_INPUT: example} for example in examples)
 
     class Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -76,7 +80,7 @@ def to_int8(
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
-            nodes_to_exclude=[node.name for node in proto.graph.node if node.op_type in left_exact],
+            nodes_to_exclude=[nodes[at].name for at in exact],
             extra_options={"CalibMovingAverage": clip},
         )
         return _with_quick_folding(target.read_bytes())

@@ -38,7 +38,7 @@ def flicker(bench: Bench) -> Findings:
         cv2.imwrite(str(folder / f"{path.stem}.png"), banded.astype(np.uint8))
     parts = slice(0, 30), slice(30, 40), slice(40, None)
     found = _study(replace(bench, data=bench.runs), "palm", spoiled.name, *parts)
-    found.title = "dense, flickering camera"
+    found.title = "`dense`, flickering camera"
     found.section.insert(
         0,
         f"A made-up fault that the shipped model has never met: each row of `{_CROPS}` gets a "
@@ -54,7 +54,7 @@ def _study(bench: Bench, modality: str, collection: str, *parts: slice) -> Findi
     names = [hand.name for hand in hands[parts[2]]]
     ours, shipped = (bench.unseen(name, modality, collection, names) for name in ("tuned", None))
     return Findings(
-        title=f"dense, {modality}",
+        title=f"`dense`, {modality}",
         paper="–",
         ours="–",
         section=[
@@ -65,8 +65,8 @@ def _study(bench: Bench, modality: str, collection: str, *parts: slice) -> Findi
             "of the tuning was kept. "
             f"On unseen people its EER {beats(ours.eer, shipped.eer)} that of its control, "
             f"the shipped model, and the door refuses {ours.door.refused} members against "
-            f"{shipped.door.refused}. {ours.strangers_at[3]} stranger pairs reach score 3, "
-            f"against {shipped.strangers_at[3]}.",
+            f"{shipped.door.refused}. Stranger pairs at score 3 number "
+            f"{ours.strangers_at[3]} against {shipped.strangers_at[3]}.",
             *([] if tuned["share_of_tuning_kept"] else [_NOTHING_GAINED]),
         ],
         bundle="tuned",

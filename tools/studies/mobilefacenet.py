@@ -38,7 +38,7 @@ def run(bench: Bench) -> Findings:
     ours, whole, half, pixels = (each["unseen_eer"] for each in rows.values())
     names = casia.unseen_names(bench)
     return Findings(
-        title="mobilefacenet",
+        title="`mobilefacenet`",
         paper="CASIA, split 8:2: EER 0.60 % (printed as 0.005951 %)",
         ours=f"CASIA, 28 hands: EER {percent(full['closed_eer'])}",
         section=[

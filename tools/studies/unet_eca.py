@@ -63,7 +63,7 @@ def run(bench: Bench) -> Findings:
     ours, grey, jerman, *_ = (each["unseen_eer"] for each in narrow.values())
     names = casia.unseen_names(bench)
     return Findings(
-        title="unet-eca",
+        title="`unet-eca`",
         paper="CASIA, 200 hands, closed set: accuracy 100 %, EER 0.018 %",
         ours=f"CASIA, 28 hands: accuracy {percent(full['plain'])} (ArcFace head "
         f"{percent(full['arcface'])}), EER {percent(full['closed_eer'])}",

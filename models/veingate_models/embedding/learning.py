@@ -11,7 +11,7 @@ from torch.optim.swa_utils import update_bn
 from veingate.arrays import Floats
 from veingate_models.embedding.lessons import BATCH, TAKES, IdentityLessons, contrast_of
 from veingate_models.embedding.losses import Heads
-from veingate_models.export import exported
+from veingate_models.export import Choice, exported
 from veingate_models.trainer.method import Fitted, Job
 from veingate_models.training import train
 
@@ -84,14 +84,17 @@ def _whitening(network: nn.Module, pictures: Floats, hands: list[Floats]) -> nn.
     return layer
 
 
-def as_describer(job: Job, network: nn.Module, steps: int) -> Fitted:
+def delicate(operators: list[str]) -> list[int]:
+    """Whitening would magnify int8's rounding, and a lone batch norm gains nothing from it."""
+    return [at for at, name in enumerate(operators) if name in ("BatchNormalization", "Gemm")]
+
+
+def as_describer(job: Job, network: nn.Module, steps: int, left_exact: Choice = delicate) -> Fitted:
     hands = [job.hands[at % len(job.hands)] for at in range(_RANGE_EXAMPLES)]
     rng = np.random.default_rng(job.seed)
     examples = np.stack([rng.choice(contrast_of(hand)) for hand in hands])
     return Fitted(
         replace(job.manifest, vector_length=outputs(network, examples[:1]).size),
-        exported(
-            "describer", network, examples, left_exact=("BatchNormalization", "Gemm"), clip=False
-        ),
+        exported("describer", network, examples, left_exact, clip=False),
         {"epochs": round(steps * BATCH / job.pictures, 1)},
     )

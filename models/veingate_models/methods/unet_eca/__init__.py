@@ -8,7 +8,13 @@ from torch import nn
 
 from veingate.arrays import Floats, Rng
 from veingate.recognition.bundle import Crop
-from veingate_models.embedding.learning import Pupil, as_describer, learn_identities, outputs
+from veingate_models.embedding.learning import (
+    Pupil,
+    as_describer,
+    delicate,
+    learn_identities,
+    outputs,
+)
 from veingate_models.embedding.lessons import BATCH, contrast_of
 from veingate_models.jerman import vesselness
 from veingate_models.methods.unet_eca.resnet import eca_resnet
@@ -67,7 +73,15 @@ def fit(job: Job, width: int = 64) -> Fitted:
 
 
 def joined(job: Job, unet: VeinUNet, pupil: Pupil) -> Fitted:
-    return as_describer(job, nn.Sequential(unet, pupil.describer()), job.steps(BATCH, _USUAL_STEPS))
+    both = nn.Sequential(unet, pupil.describer())
+    return as_describer(job, both, job.steps(BATCH, _USUAL_STEPS), _with_decoder)
+
+
+def _with_decoder(operators: list[str]) -> list[int]:
+    """In int8, the U-Net's decoder can shift every map alike, and with it every score."""
+    first_pooling = operators.index("ReduceMean")
+    end = max(at for at in range(first_pooling) if operators[at] == "Sigmoid")
+    return [*delicate(operators), *range(operators.index("Resize"), end + 1)]
 
 
 def _vein_windows(examples: Floats, rng: Rng) -> tuple[Floats, Floats]:
