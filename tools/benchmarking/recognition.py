@@ -76,6 +76,7 @@ def _latency(
     seconds, right = defaultdict(list), defaultdict(list)
     peer_seconds: list[float] = []
     for _ in range(rounds):  # In turns, so that both programs meet the same heat and noise.
+        decide(recognizer, gallery, visitors.visits[0][1])  # The peer gets a warm-up too.
         for label, frame in visitors.visits:
             kind = "member" if label in enrolled else "stranger"
             if decided := decide(recognizer, gallery, frame):

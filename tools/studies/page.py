@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarking.machine import keep_to_one_core
 from studies.study import Findings, Table, Unseen, percent
 from veingate import Recognizer, Rejected
 from veingate.evaluation.door import LARGE_SITE
@@ -107,6 +108,7 @@ def _speed_table(models: dict[Path, Findings]) -> Table:
     named = [(each.title, each.modality, path) for path, each in models.items()]
     modalities = dict.fromkeys(modality for _, modality, _ in named)
     named += [(f"shipped, {modality}", modality, None) for modality in modalities]
+    keep_to_one_core()
     rows = [["Model", "Frame to decision", "Within budget", "int8", "float32"]]
     for name, modality, path in named:
         recognizer = Recognizer(modality, model=path)
@@ -125,12 +127,12 @@ def _frame_to_decision_ms(recognizer: Recognizer) -> float:
         gallery.add(f"member-{number}", hands[number % len(hands)])
     times = []
     for frame in _frames(recognizer.bundle.modality) * _ROUNDS:
-        started = time.process_time()
+        started = time.perf_counter()
         try:
             gallery.identify(recognizer.extract(frame))
         except Rejected:
             continue
-        times.append(time.process_time() - started)
+        times.append(time.perf_counter() - started)
     return 1000 * float(np.median(times))
 
 

@@ -30,8 +30,8 @@ def describe(network: Network, crop: Image) -> tuple[Image, Image]:
     raw = network(network_input(crop)[None, None])[0]
     _, rows, columns = raw.shape
     folded = raw[CHANNELS:].reshape(-1, rows // 2, 2, columns // 2, 2)
-    coarse = folded.transpose(1, 0, 2, 4, 3).reshape(rows // 2, COARSE_CHANNELS, columns // 2)
-    return _stored(raw[:CHANNELS].swapaxes(0, 1), LOCAL_CELLS), _stored(coarse, COARSE_LOCAL_CELLS)
+    coarse = folded.transpose(0, 2, 4, 1, 3).reshape(COARSE_CHANNELS, rows // 2, columns // 2)
+    return _stored(raw[:CHANNELS], LOCAL_CELLS), _stored(coarse, COARSE_LOCAL_CELLS)
 
 
 def half_turn_signs(channels: int) -> Image:
@@ -40,6 +40,5 @@ def half_turn_signs(channels: int) -> Image:
 
 
 def _stored(raw: Floats, local_cells: int) -> Image:
-    """`raw` is rows × channels × columns."""
-    bounded = np.multiply(raw, (1 + np.einsum("ycx,ycx->yx", raw, raw))[:, None] ** -0.5, order="C")
-    return quantized(whitened(bounded, local_cells), len(raw[0])).swapaxes(1, 2)
+    bounded = raw / np.sqrt(1 + np.einsum("cyx,cyx->yx", raw, raw))
+    return quantized(whitened(bounded, local_cells), len(raw)).transpose(1, 2, 0)

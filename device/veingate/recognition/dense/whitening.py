@@ -12,21 +12,20 @@ _STRENGTH = 0.6  # 0.5 would level every strong frequency, and more pushes it be
 
 
 def whitened(vectors: Floats, local_cells: int) -> Floats:
-    """Takes and gives rows × channels × columns, in which a filter is two matrix products."""
-    rows, channels, columns = vectors.shape
-    local = _mean(rows, local_cells) @ vectors.reshape(rows, -1)
-    detail = (
-        vectors.reshape(-1, columns) - local.reshape(-1, columns) @ _mean(columns, local_cells).T
-    )
+    """Takes and gives channels × rows × columns.
+
+    At this size matrix products beat an FFT, and one channel's are too small to wake BLAS threads.
+    """
+    _, rows, columns = vectors.shape
+    detail = vectors - _mean(rows, local_cells) @ vectors @ _mean(columns, local_cells).T
     (down, up), (across, back, shares) = _fourier(rows), _real_fourier(columns)
-    spectrum = down @ (detail @ across).view(np.complex64).reshape(rows, -1)
-    parts = spectrum.view(np.float32).reshape(rows, channels, -1)
-    power = np.einsum("ycx,ycx->yx", parts, parts)
+    spectrum = down @ (detail @ across).view(np.complex64)
+    parts = spectrum.view(np.float32)
+    power = np.einsum("cyx,cyx->yx", parts, parts)
     power = power[:, ::2] + power[:, 1::2]
     gain = np.maximum(power * (rows / ((power @ shares).sum() + 1e-9)), 1) ** -_STRENGTH
-    parts *= gain.repeat(2, 1)[:, None]
-    halfway = (up @ spectrum).view(np.float32).reshape(rows * channels, -1)
-    return np.asarray(halfway @ back).reshape(vectors.shape)
+    parts *= gain.repeat(2, 1)
+    return np.asarray((up @ spectrum).view(np.float32) @ back)
 
 
 def quantized(vectors: Floats, channels: int) -> Image:
