@@ -10,13 +10,13 @@ import torch
 from veingate.recognition.bundle import Bundle, shipped_path
 from veingate.recognition.dense.blocks import ZERO
 from veingate.recognition.palm.finder import NETWORK
-from veingate_models.dense_net import DenseDescriber
-from veingate_models.describer_lessons import DescriberLessons
-from veingate_models.describer_loss import describer_loss
+from veingate_models.describer.lessons import DescriberLessons
+from veingate_models.describer.loss import describer_loss
+from veingate_models.describer.network import DenseDescriber
 from veingate_models.export import exported, int8_product
-from veingate_models.hrnet import LightHRNet
-from veingate_models.locator_lessons import LocatorLessons
-from veingate_models.locator_loss import locator_loss
+from veingate_models.locator.lessons import LocatorLessons
+from veingate_models.locator.loss import locator_loss
+from veingate_models.locator.network import LightHRNet
 from veingate_models.training import train
 
 SEED = 1

@@ -8,12 +8,12 @@ from veingate.recognition.bundle import Bundle, shipped_path
 
 torch = pytest.importorskip("torch", reason="training needs the extra `train`")
 
-from veingate_models.dense_net import DenseDescriber  # noqa: E402
-from veingate_models.describer_lessons import DescriberLessons  # noqa: E402
-from veingate_models.describer_loss import describer_loss  # noqa: E402
-from veingate_models.hrnet import LightHRNet  # noqa: E402
-from veingate_models.locator_lessons import LocatorLessons  # noqa: E402
-from veingate_models.locator_loss import locator_loss  # noqa: E402
+from veingate_models.describer.lessons import DescriberLessons  # noqa: E402
+from veingate_models.describer.loss import describer_loss  # noqa: E402
+from veingate_models.describer.network import DenseDescriber  # noqa: E402
+from veingate_models.locator.lessons import LocatorLessons  # noqa: E402
+from veingate_models.locator.loss import locator_loss  # noqa: E402
+from veingate_models.locator.network import LightHRNet  # noqa: E402
 from veingate_models.rebuild import rebuild  # noqa: E402
 from veingate_models.training import train  # noqa: E402
 

@@ -119,7 +119,7 @@ def test_dense_discards_a_training_that_goes_wrong(veingate, tmp_path, monkeypat
 
 
 def test_dense_learns_from_the_owners_pairs(tmp_path):
-    from veingate_models.describer_loss import describer_loss
+    from veingate_models.describer.loss import describer_loss
     from veingate_models.methods.dense.lessons import OwnerLessons, aligned_pairs
     from veingate_models.trainer.hands import Hand
     from veingate_models.training import train

@@ -14,8 +14,8 @@ from veingate.arrays import Floats, Image
 from veingate.recognition.palm import heatmaps
 from veingate.recognition.warping import Pyramid, square
 from veingate.simulation.hands import FRAME_SHAPE
-from veingate_models.hrnet import LightHRNet
-from veingate_models.locator_loss import locator_loss
+from veingate_models.locator.loss import locator_loss
+from veingate_models.locator.network import LightHRNet
 from veingate_models.training import train
 
 STEPS = 1200

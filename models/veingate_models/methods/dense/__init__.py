@@ -14,8 +14,8 @@ from veingate.recognition.calibration import Calibration
 from veingate.recognition.dense.describer import network_input
 from veingate.recognition.network import Network
 from veingate.recognition.recognizer import Recognizer
-from veingate_models.describer_lessons import DescriberLessons
-from veingate_models.describer_loss import describer_loss
+from veingate_models.describer.lessons import DescriberLessons
+from veingate_models.describer.loss import describer_loss
 from veingate_models.export import to_int8
 from veingate_models.methods.dense.lessons import BATCH, OwnerLessons, aligned_pairs
 from veingate_models.methods.dense.recalibration import recalibrated

@@ -8,7 +8,7 @@ import numpy as np
 from veingate.arrays import Floats, Image, Rng
 from veingate.recognition.dense.describer import CELL_PX, describe, network_input
 from veingate.recognition.network import Network
-from veingate_models.describer_lessons import SIDE
+from veingate_models.describer.lessons import SIDE
 from veingate_models.trainer.hands import Hand
 
 BATCH = 16

@@ -6,7 +6,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from veingate_models.dense_net import DenseDescriber
+from veingate_models.describer.network import DenseDescriber
 
 
 def describer_from(model: bytes) -> DenseDescriber:

@@ -1,0 +1,1 @@
+"""The shipped palm locator: its network, what it learns from, and its loss."""
