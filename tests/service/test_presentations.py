@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -49,3 +50,15 @@ def test_a_fist_gets_a_hint_and_leaves_the_door_ready(door):
         "hint fingers_closed",
         "granted member-01",
     ]
+
+
+def test_a_frame_from_before_a_break_is_never_searched_after_it(door):
+    blurred = cv2.GaussianBlur(hand(STRANGER, 3), (0, 0), 7)
+    soft = cv2.GaussianBlur(hand(STRANGER, 3), (0, 0), 1.5)  # The member's frame would beat it.
+    door.rig.camera.show([soft])
+    while not (door.rig.capture._presentation and door.rig.capture._presentation.tries):
+        door.wait(1 / 30)
+    door.show(hand(MEMBER, 3), seconds=0.15, then_wait=0)
+    door.show(blurred, seconds=3, then_wait=0)
+    door.show(soft, seconds=3)
+    assert door.told() == ["denied unknown_hand"]

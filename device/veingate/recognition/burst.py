@@ -14,13 +14,16 @@ _NEARLY_AS_SHARP = 0.8
 
 
 class Burst:
-    """The latest usable frames of one hand."""
+    """The latest usable frames, in an unbroken run, so that they all show one hand."""
 
     def __init__(self) -> None:
         self._sightings: deque[Sighting] = deque(maxlen=_MOST_FRAMES)
 
     def add(self, sighting: Sighting) -> None:
         self._sightings.append(sighting)
+
+    def clear(self) -> None:
+        self._sightings.clear()
 
     @property
     def best(self) -> Sighting:
@@ -30,7 +33,7 @@ class Burst:
         """The best frame, averaged with those of the same pose to lessen noise. Starts afresh."""
         best = self.best
         crops = [each.crop for each in self._sightings if _is_twin(each, best)]
-        self._sightings.clear()
+        self.clear()
         if len(crops) < 2:
             return best
         return replace(best, crop=np.rint(np.mean(crops, 0, np.float32)).astype(np.uint8))

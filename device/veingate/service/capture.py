@@ -107,15 +107,19 @@ class Capture:
 
     def _watch(self, members: Members, eye: Eye, now: float) -> None:
         presentation = self._presentation
-        eye.recognizer = members.recognizer
+        if eye.recognizer is not members.recognizer:
+            eye.recognizer = members.recognizer
+            self._burst.clear()
         undecided = presentation is not None and not presentation.decided
         glance = eye.step(now, attentive=undecided)
+        if glance is not None and glance.reason is not None:
+            self._burst.clear()
         if glance is not None and self._watched:
             self._door.send(view_of(glance))
         if glance is not None and glance.sighting.present:
             if presentation is None:
                 presentation = self._presentation = Presentation(now)
-                self._burst = Burst()
+                self._burst.clear()
                 self._window.new_hand()
             presentation.see(now)
             if self._task is not None and not presentation.decided:

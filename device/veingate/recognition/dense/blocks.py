@@ -42,7 +42,8 @@ class Blocks:
         grid, shifts = (rows // span, columns // span), self.shifts
         shape = (grid[1], shifts[1], len(padded), side)
         strips = np.ndarray(shape, f"V{channels}", padded, 0, (span * cell, cell, row, gap * cell))
-        block, shift, row, _ = (strips := strips.copy()).strides
+        strips = strips.copy()
+        block, shift, row, _ = strips.strides
         strides = (span * row, block, row, shift, gap * row, 1)
         windows = np.ndarray((*grid, *shifts, side, row), np.uint8, strips, 0, strides)
         return windows.reshape(grid[0] * grid[1], -1, side * side * channels)

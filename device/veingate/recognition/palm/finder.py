@@ -35,8 +35,8 @@ class PalmFinder:
         """One look instead of two, and clutter elsewhere in the frame cannot distract it."""
         pyramid = Pyramid(eight_bit(frame))
         valleys = [complex(*point) for point in _reordered(last.landmarks, last.side)[LEFT:]]
-        origin, middle = (valleys[0] + valleys[-1]) / 2, complex(*last.box.mean(0))
-        guess = Placing.rough([*valleys, origin + (middle - origin) / self._crop.drop], [1] * 4)
+        down = complex(*(last.box[3] - last.box[0])) / self._crop.spans
+        guess = Placing.rough([*valleys, (valleys[0] + valleys[-1]) / 2 + down], [1] * 4)
         close = look_closer(self._network, pyramid, guess)
         return self._judge(pyramid, close) if close.is_sure else self._search(pyramid)
 

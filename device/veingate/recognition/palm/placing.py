@@ -27,12 +27,12 @@ class Placing:
     def rough(cls, points: list[complex], weights: list[float]) -> "Placing":
         """The best fit to the finger valleys and the centre, which one poor point cannot upset."""
         total = sum(weights)
-        middle = sum(w * point for w, point in zip(weights, points, strict=True)) / total
-        usual_middle = sum(w * at for w, at in zip(weights, _USUAL_PLACES, strict=True)) / total
-        arms = [at - usual_middle for at in _USUAL_PLACES]
-        pull = sum(w * (p - middle) * a.conjugate() for w, p, a in zip(weights, points, arms))  # noqa: B905
-        across = pull / sum(w * abs(arm) ** 2 for w, arm in zip(weights, arms, strict=True))
-        return cls(middle - across * usual_middle, across, across * 1j)
+        pairs = list(zip(weights, points, _USUAL_PLACES, strict=True))
+        middle = sum(weight * point for weight, point, _ in pairs) / total
+        usual = sum(weight * place for weight, _, place in pairs) / total
+        pull = sum(weight * point * (place - usual).conjugate() for weight, point, place in pairs)
+        across = pull / sum(weight * abs(place - usual) ** 2 for weight, _, place in pairs)
+        return cls(middle - across * usual, across, across * 1j)
 
     def leaning(self, widening: float, lengthening: float, skew: float) -> "Placing":
         """The first two are logarithms of the palm's scale against the valleys', then radians."""
