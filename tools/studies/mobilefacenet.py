@@ -13,7 +13,7 @@ from veingate_models.embedding.lessons import BATCH, contrast_of
 from veingate_models.methods.mobilefacenet import METHOD, learn
 from veingate_models.trainer.method import Fitted, Job, Method
 
-EPOCHS, ABLATION_EPOCHS, ABLATION_WIDTH = 24, 12, 16
+EPOCHS, ABLATION_EPOCHS, ABLATION_WIDTH = 100, 12, 16
 
 
 def run(bench: Bench) -> Findings:

@@ -17,7 +17,7 @@ from veingate_models.methods.unet_eca import LOSSES, METHOD, VeinUNet, vein_labe
 from veingate_models.trainer.hands import Hand
 from veingate_models.trainer.method import Fitted, Job
 
-EPOCHS, ABLATION_EPOCHS, ABLATION_WIDTH, UNET_STEPS = 16, 9, 16, 200
+EPOCHS, ABLATION_EPOCHS, ABLATION_WIDTH, UNET_STEPS = 24, 9, 16, 200
 Maps = Callable[[Hand], Floats]
 _UNETS = {  # Attention, residual units, and the paper's Dice.
     "Plain": (False, False, 97.75),

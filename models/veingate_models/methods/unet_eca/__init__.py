@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import torch
 from torch import nn
+from torch.optim.swa_utils import update_bn
 
 from veingate.arrays import Floats, Rng
 from veingate.recognition.bundle import Crop
@@ -45,6 +46,9 @@ def learn_veins(job: Job, unet: VeinUNet, steps: int) -> VeinUNet:
         checkpoint=job.workshop / "veins.pt",
         warm_up=1 + steps // 10,
     )
+    # Whole crops have other statistics than the windows, which are mostly padding when pooled.
+    whole = torch.from_numpy(examples[:: len(examples) // (3 * BATCH) + 1, :1])
+    update_bn(torch.split(whole, BATCH), unet)
     return unet
 
 
