@@ -43,7 +43,7 @@ class FineMap:
 
 
 class Packed:
-    """One hand's fine maps at four bits a value, which costs no accuracy and halves a gallery."""
+    """One hand's fine maps at four bits a value: half the memory, for scores a little off."""
 
     __slots__ = ("_boxes", "_marks", "_nibbles")
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from veingate.arrays import Floats, Image
+from veingate.recognition.palm.placing import Placing
 from veingate.recognition.thermal.curves import Points, around, centre_of_gravity, to_pairs
 from veingate.recognition.thermal.fingers import find_fingers
 from veingate.recognition.thermal.landmarks import DIGITS, hand_contour, is_clockwise
 from veingate.recognition.thermal.silhouette import Silhouette
-from veingate.recognition.warping import square
 
 _WORKING_PIXELS = 320 * 240
 _LEAST_SIDE_PX = 16
@@ -43,13 +43,13 @@ class Outline:
     def view(self, spans: float, drop: float, side_px: int) -> Floats:
         """The affine map from an upright square, `drop` spans below the valleys, to the frame."""
         origin, down = self._axes()
-        return _square(origin + drop * down, spans * down, side_px)
+        return Placing(origin, -1j * down, down).view(spans, drop, side_px)
 
     def view_between_edges(self, side_px: int) -> Floats:
         """The square whose top edge joins the roots of the index and the little finger."""
         index, little = self.contour[DIGITS[[1, 4], ::2]].mean(1)
         down = self._axes()[1] / self.span * abs(little - index)
-        return _square((index + little + down) / 2, down, side_px)
+        return Placing((index + little) / 2, -1j * down, down).view(1, 0.5, side_px)
 
     def has_palm(self) -> bool:
         """False where an arm or clutter was taken for a finger, which turns the crop aside."""
@@ -78,10 +78,6 @@ def trace_hand(frame: Image) -> Outline | None:
         if (hand := _largest_hand(silhouette)) and hand.has_palm():
             return hand
     return None
-
-
-def _square(centre: complex, down: complex, side_px: int) -> Floats:
-    return square(np.array([centre.real, centre.imag]), np.array([down.real, down.imag]), side_px)
 
 
 def _largest_hand(silhouette: Silhouette) -> Outline | None:
